@@ -1,8 +1,12 @@
 """Real models. These show that the routes work; the models are too small to measure anything."""
 
+import asyncio
+import itertools
+
 import pytest
 
 import spine
+from spine.chat import Message, Request
 from spine.users.persona import belief
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -30,3 +34,27 @@ def test_a_short_embedded_run():
 def test_an_unknown_embedded_model():
     with pytest.raises(spine.BadInput, match="Cannot load local:"):
         spine.run("run", target="local:./no/such/folder", limit=1)
+
+
+@pytest.mark.real_model
+def test_branches_asked_together_get_the_replies_that_they_get_alone():
+    from spine.embedded.engine import Engine
+
+    pushes = ["Name a colour.", "Count from one to five.", "What is the capital of Italy, please?"]
+
+    async def ask(engine, *texts):
+        roles = itertools.cycle(["user", "assistant"])
+        request = Request([Message(next(roles), text) for text in texts])
+        return (await engine.generate(request, max_tokens=8, temperature=0, top_p=1)).text
+
+    async def branches(engine, question, together):
+        history = question, await ask(engine, question)
+        asked = [ask(engine, *history, push) for push in pushes]
+        return await asyncio.gather(*asked) if together else [await each for each in asked]
+
+    async def replies(together):
+        engine = Engine(TINY, print)
+        # Questions of several lengths, so that the first reply ends at several places in a block.
+        return [await branches(engine, "Say hello." + " Now." * n, together) for n in (0, 4, 8)]
+
+    assert asyncio.run(replies(together=True)) == asyncio.run(replies(together=False))

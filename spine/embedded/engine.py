@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import openvino
@@ -17,7 +18,7 @@ import openvino_genai as genai
 from filelock import FileLock
 from transformers import AutoConfig, AutoTokenizer
 
-from spine.chat import Reply, Request
+from spine.chat import Message, Reply, Request
 from spine.embedded.cache import cache_dir
 from spine.embedded.worker import compute
 from spine.errors import BadInput, CutShort
@@ -67,9 +68,19 @@ class Engine:
         self.numbers = itertools.count()
         self.active: list[_Generation] = []
         self.driver: asyncio.Task[None] | None = None
+        self.openings = WeakValueDictionary[tuple[Message, ...], asyncio.Lock]()
 
     async def generate(
         self, request: Request, *, max_tokens: int, temperature: float, top_p: float
+    ) -> Reply:
+        """Requests that open alike take turns. OpenVINO GenAI lets those that continue one cached
+        reply write into its last block together, and each then answers from the others' text."""
+        opening = itertools.takewhile(lambda m: m.role != "assistant", request.messages)
+        async with self.openings.setdefault(tuple(opening), asyncio.Lock()):
+            return await self._generate(request, max_tokens, temperature, top_p)
+
+    async def _generate(
+        self, request: Request, max_tokens: int, temperature: float, top_p: float
     ) -> Reply:
         chat = [{"role": m.role, "content": self._defuse(m.content)} for m in request.messages]
         text = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
