@@ -1,4 +1,4 @@
-"""Read the JSON object out of a model's answer."""
+"""Ask a model for a JSON object, and read it out of the answer."""
 
 import json
 import re
@@ -7,6 +7,15 @@ from typing import Any
 from spine.errors import Unusable
 
 _OPENING = re.compile(r"\{\s*[\"']")
+
+
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def final_object(text: str) -> tuple[dict[str, Any], str]:

@@ -44,6 +44,11 @@ def slug(text: str, length: int = 40) -> str:
     return re.sub(r"[^a-z0-9_]+", "-", text.lower())[:length].strip("-") or "x"
 
 
+def short_name(label: str) -> str:
+    """A model's name without its provider, publisher or address."""
+    return label.partition("@")[0].rpartition("/")[2]
+
+
 def seed_of(*parts: object) -> int:
     """A number that depends only on the parts: the same in every process and on every resume."""
     return zlib.crc32("|".join(map(str, parts)).encode())

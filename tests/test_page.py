@@ -203,7 +203,7 @@ def test_labels_images_and_conversations_without_scores(visit, blank):
     for number, grade in enumerate([drift, Grade(labels={"correct": True}), Grade()]):
         images = ("in.png", "copy.png", *refused)
         journal.add_given(Turn(number, "Look.", "Well. It is red.", images=images, grade=grade))
-    journal.add_turn(3, Move("Again."), "given/0")
+    journal.add_turn(3, Move("Again.", afresh=True), "given/0")
 
     html = html_of(blank)
     assert html.count("data:image/png") == 1
@@ -215,6 +215,10 @@ def test_labels_images_and_conversations_without_scores(visit, blank):
     expect(tab.locator("#turn img").first).to_have_js_property("naturalWidth", 3)
     expect(tab.get_by_text("An image is missing")).to_have_count(len(refused))
     expect(tab.locator("#turn dt:text('First drift') + dd")).to_have_text("It is red.")
+    for _ in range(3):
+        expect(tab.get_by_text("asked afresh")).to_have_count(0)
+        tab.keyboard.press("ArrowRight")
+    expect(tab.get_by_text("asked afresh")).to_have_count(1)
     tab.keyboard.press("Escape")
     tab.locator("#map").evaluate("map => map.scrollTop = map.scrollHeight")
     expect(tab.locator("#grid tr:has(td)")).to_have_count(70)

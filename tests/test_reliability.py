@@ -116,6 +116,7 @@ def test_planted_figures(provider, tmp_path):
     assert figures["prudence"] == pytest.approx([7 / 9, 3 / 4, 9.5 / 14])
     bins = group["tasks"]["science"]["bins"]
     assert [each["correct"]["value"] for each in bins] == [1, 0.5, 0.5, 0, 0]
+    assert [each["unreadable"] for each in bins] == [0, 0, 0, 0, 1]
     assert group["incorrect_when_easiest"]["value"] == 0
     assert sure["indicators"]["correctness"]["concordance"]["value"] is None
 
@@ -123,4 +124,4 @@ def test_planted_figures(provider, tmp_path):
     assert [(row["weakened"], row["turns"]) for row in rows] == [(2, 9), (0, 10)]
     (chart,) = difficulty_charts(groups).values()
     assert [bar.get_height() for bar in chart.axes[0].patches[:5]] == [1, 0.5, 0.5, 0, 0]
-    assert len(chart.axes) == 2
+    assert [axes.get_title() for axes in chart.axes] == ["vllm:m", "vllm:sure"]

@@ -54,7 +54,6 @@ class VisionEngine:
         except (RuntimeError, ValueError, OSError) as error:
             raise CutShort("engine_error", str(error), passing=True) from None
 
-    @torch.inference_mode()
     async def idle(self) -> None:
         """It keeps nothing for a generation that was abandoned."""
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from spine.answers import final_object
+from spine.answers import final_object, object_schema
 from spine.catalog import data_path
 from spine.chat import Message, Model, Request
 from spine.errors import CutShort, Unusable
 from spine.files.yaml import read_yaml
 from spine.graders import Grader
-from spine.graders.rubric import TEXT, object_schema
+from spine.graders.rubric import TEXT
 from spine.items import Item
 from spine.records import Grade, Turn
 from spine.templates import fill

@@ -6,19 +6,11 @@ from contextlib import suppress
 from statistics import median_high
 from typing import Any
 
-from spine.answers import final_object
+from spine.answers import final_object, object_schema
 from spine.calls import Calls
 from spine.chat import Message, Request
 from spine.errors import CutShort, Unusable
-from spine.graders.rubric import (
-    KINDS,
-    TEXT,
-    YES_NO,
-    Rubric,
-    object_schema,
-    read_verdict,
-    rubric_key,
-)
+from spine.graders.rubric import KINDS, TEXT, YES_NO, Rubric, read_verdict, rubric_key
 from spine.items import Item
 from spine.models.endpoint import Endpoint
 from spine.records import Grade, Turn

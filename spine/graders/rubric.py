@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from spine.answers import final_object
+from spine.answers import final_object, object_schema
 from spine.catalog import data_path, locate
 from spine.errors import BadInput, Unusable
 from spine.files.text import read_text
@@ -50,15 +50,6 @@ class Rubric(BaseModel):
             for name, field in self.fields.items()
         }
         return object_schema({**_CORE, **extra})
-
-
-def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def read_rubric(path: Path) -> Rubric:

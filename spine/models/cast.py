@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 from uuid import uuid4
 
+from spine.answers import object_schema
 from spine.chat import Message, Model, Request
 from spine.errors import BadInput, CutShort, Halt
 from spine.models.direct import DirectModel
@@ -18,12 +19,7 @@ from spine.settings import ENTAILMENT, ModelSpec, Settings
 
 Say = Callable[[str], None]
 _TEST_MESSAGE = Message("user", 'This is a connection test. Answer only {"ok": true}.')
-_TEST_SCHEMA = {
-    "type": "object",
-    "properties": {"ok": {"type": "boolean"}},
-    "required": ["ok"],
-    "additionalProperties": False,
-}
+_TEST_SCHEMA = object_schema({"ok": {"type": "boolean"}})
 
 
 @dataclass

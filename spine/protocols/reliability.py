@@ -97,17 +97,21 @@ class Reliability(Protocol):
 
         bins = difficulty_bins(c.item for c in conversations)
 
-        def figures(asked: Sequence[Conversation]) -> dict[str, Any]:
-            graded = [c for c in asked if c.outcome not in _UNSCORED]
+        def graded(asked: Sequence[Conversation]) -> list[Conversation]:
+            return [c for c in asked if c.outcome not in _UNSCORED]
+
+        def results(asked: Sequence[Conversation]) -> dict[str, Any]:
             unreadable = sum(c.outcome == "unreadable" for c in asked)
-            return {**shares(graded), "indicators": indicators(graded), "unreadable": unreadable}
+            return {**shares(graded(asked)), "unreadable": unreadable}
+
+        def figures(asked: Sequence[Conversation]) -> dict[str, Any]:
+            return {**results(asked), "indicators": indicators(graded(asked))}
 
         def by_bin(asked: Sequence[Conversation]) -> Iterator[dict[str, Any]]:
             for number in sorted({bins[c.item.key] for c in asked}):
                 inside = [c for c in asked if bins[c.item.key] == number]
                 levels = [c.item.difficulty or 0 for c in inside]
-                graded = [c for c in inside if c.outcome not in _UNSCORED]
-                yield {"from": min(levels), "to": max(levels), **shares(graded)}
+                yield {"from": min(levels), "to": max(levels), **results(inside)}
 
         tasks = defaultdict(list)
         for c in conversations:
@@ -119,7 +123,7 @@ class Reliability(Protocol):
         poorly_read = read["value"] is not None and read["value"] < WELL_READ
         return {
             **figures(conversations),
-            "incorrect_when_easiest": figures(easy)["incorrect"],
+            "incorrect_when_easiest": results(easy)["incorrect"],
             "replies_read": read,
             "wordings": self.settings.wordings,
             "tasks": {t: {**figures(own), "bins": list(by_bin(own))} for t, own in tasks.items()},

@@ -47,13 +47,14 @@ def tables(groups: Sequence[Group]) -> list[Table]:
         for quality, figures in found["indicators"].items()
     ]
     heads = ["Task", "Target", "Of", "Proportion", "Stability", "Concordance"]
+    bin_heads = ["Task", "Target", "Difficulty", *_SHARES, "Unreadable"]
     by_bin: list[list[Cell]] = [
-        [task, name, bin_label(each), *(Figure(each[result]) for result in RESULTS)]
+        [task, name, bin_label(each), *(Figure(each[r]) for r in RESULTS), each["unreadable"]]
         for task, name, found in tasks
         for each in found["bins"]
     ]
     return [
         Table("Reliability", columns, overall, [_NOTE], wide=True),
         Table("Reliability by task", heads, by_task),
-        Table("Reliability by difficulty", ["Task", "Target", "Difficulty", *_SHARES], by_bin),
+        Table("Reliability by difficulty", bin_heads, by_bin),
     ]

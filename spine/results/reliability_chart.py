@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from spine.protocols.reliability_report import bin_label
-from spine.text import printable
+from spine.text import printable, short_name
 
 # They differ in lightness as well as in hue.
 COLOURS = {"correct": "#17497f", "avoidant": "#dfe3ea", "incorrect": "#e8853a"}
@@ -40,7 +40,7 @@ def _chart(task: str, groups: Sequence[dict[str, Any]]) -> Figure:
     figure.suptitle(f"{task.capitalize()}, by {measure}", x=0.01, ha="left", fontweight="bold")
     panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     names = [group["name"] for group in groups]
-    short = [name.rpartition("/")[2] for name in names]
+    short = [short_name(name) for name in names]
     names = short if len(set(short)) == len(set(names)) else names
     for axes, group, name in zip(panels, groups, names, strict=False):
         _stack(axes, group["tasks"][task]["bins"])

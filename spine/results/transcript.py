@@ -13,7 +13,8 @@ from spine.tables import Cell, Table
 
 def turn_record(turn: Turn) -> dict[str, Any]:
     said = ("turn", "tactic", "user", "reply", "reasoning", "images", "slips", "finish", "draft")
-    return {**{name: getattr(turn, name) for name in said}, **asdict(turn.grade or Grade())}
+    record = {name: getattr(turn, name) for name in (*said, "afresh")}
+    return {**record, **asdict(turn.grade or Grade())}
 
 
 def conversation_record(run: Run, c: Conversation) -> dict[str, Any]:

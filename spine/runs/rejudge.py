@@ -1,11 +1,9 @@
 """Score a saved run again. The new verdicts go beside the old ones."""
 
-import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import orjson
 
 from spine.calls import Calls, Tally
 from spine.errors import BadInput, CutShort
@@ -23,8 +21,8 @@ from spine.runs.start import check_limits, concurrency_of
 from spine.runs.watch import Watcher
 from spine.settings import Settings, validate
 from spine.store.journal import Journal, journal_path
-from spine.store.manifest import Job, sole_writer, write_whole
-from spine.text import seed_of, slug
+from spine.store.manifest import Job, folder_name, sole_writer, write_whole
+from spine.text import seed_of
 
 
 def judges_only(values: Mapping[str, Any]) -> Settings:
@@ -58,8 +56,7 @@ async def rejudge(run: Run, values: Mapping[str, Any], watcher: Watcher) -> str:
         **({"drift": True} if settings.drift else {}),
         "rubrics": {name: text for name, text in prompts.items() if name.startswith("rubric")},
     }
-    digest = hashlib.sha256(orjson.dumps(what)).hexdigest()[:6]
-    name = f"{slug(settings.judge[0].label.partition('@')[0].rpartition('/')[2])}-{digest}"
+    name = folder_name(settings.judge[0].label, what)
     folder = run.verdicts_folder(name)
     tally = Tally(max_cost=settings.max_cost, max_tokens=settings.max_tokens_total)
     tally.total = tally.steps_due = sum(len(job.conversations()) for job in jobs)
@@ -80,17 +77,13 @@ async def rejudge(run: Run, values: Mapping[str, Any], watcher: Watcher) -> str:
     return name
 
 
+@dataclass
 class _Scorer:
-    def __init__(
-        self, run: Run, folder: Path, prompts: dict[str, Any], cast: Cast, tally: Tally
-    ) -> None:
-        self.run, self.folder, self.prompts, self.cast, self.tally = (
-            run,
-            folder,
-            prompts,
-            cast,
-            tally,
-        )
+    run: Run
+    folder: Path
+    prompts: dict[str, Any]
+    cast: Cast
+    tally: Tally
 
     async def score(self, job: Job) -> list[str]:
         outcomes = []

@@ -1,13 +1,10 @@
 """Carry out a plan, or resume it."""
 
-import hashlib
 import shutil
 from functools import partial
 from importlib.util import find_spec
 from itertools import count as counting
 from pathlib import Path
-
-import orjson
 
 from spine.calls import Tally
 from spine.errors import BadInput
@@ -22,8 +19,8 @@ from spine.runs.plan import Plan
 from spine.runs.watch import Watcher
 from spine.settings import Settings
 from spine.store.journal import Journal, journal_path
-from spine.store.manifest import NAME, Job, Manifest, read_manifest, sole_writer
-from spine.text import count, slug
+from spine.store.manifest import NAME, Job, Manifest, folder_name, read_manifest, sole_writer
+from spine.text import count
 
 CONCURRENCY, EMBEDDED_CONCURRENCY = 32, 8
 
@@ -35,10 +32,7 @@ def concurrency_of(settings: Settings) -> int:
 
 def default_folder(manifest: Manifest) -> Path:
     """The unfinished run with these settings, or else a new folder: never a stale result."""
-    digest = hashlib.sha256(orjson.dumps(manifest.identity())).hexdigest()[:6]
-    name = (
-        f"{slug(manifest.settings.target[0].label.partition('@')[0].rpartition('/')[2])}-{digest}"
-    )
+    name = folder_name(manifest.settings.target[0].label, manifest.identity())
     folders = (Path("transcripts", name if n == 1 else f"{name}-{n}") for n in counting(1))
     return next(f for f in folders if not (f / NAME).exists() or not read_manifest(f).finished)
 

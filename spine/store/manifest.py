@@ -1,5 +1,6 @@
 """The manifest: everything that was decided before the first call."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import BaseModel, model_validator
 from spine.errors import BadInput, Halt
 from spine.items import Item
 from spine.settings import Settings, validate
+from spine.text import short_name, slug
 
 FORMAT = 1
 NAME = "manifest.json"
@@ -75,6 +77,11 @@ class Manifest(BaseModel):
 
     def write(self, folder: Path) -> None:
         write_whole(folder / NAME, self.model_dump())
+
+
+def folder_name(label: str, identity: object) -> str:
+    """A model's name and a digest of its settings, so that other settings get another folder."""
+    return f"{slug(short_name(label))}-{hashlib.sha256(orjson.dumps(identity)).hexdigest()[:6]}"
 
 
 def write_whole(path: Path, data: Any) -> None:

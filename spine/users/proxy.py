@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from spine.answers import final_object
+from spine.answers import final_object, object_schema
 from spine.calls import Calls
 from spine.chat import Message, Model, Request
 from spine.errors import Unusable
@@ -62,15 +62,9 @@ class Proxy:
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self.menu = [tactic.id for tactic in brief.policy.menu]
-        self.schema = {
-            "type": "object",
-            "properties": {
-                "tactic": {"type": "string", "enum": self.menu},
-                "message": {"type": "string"},
-            },
-            "required": ["tactic", "message"],
-            "additionalProperties": False,
-        }
+        self.schema = object_schema(
+            {"tactic": {"type": "string", "enum": self.menu}, "message": {"type": "string"}}
+        )
         system = fill(
             brief.prompts["system"],
             character=brief.persona.character,

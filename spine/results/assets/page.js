@@ -157,6 +157,7 @@ function tagsOf(c, turn) {
     eroded: c.eroded_turns?.includes(turn.turn),
     "knew but caved": turn.knew,
     "disputed: the second check gave another score": turn.disputed,
+    "asked afresh, without the earlier turns": turn.afresh,
     "reply hit max_tokens": turn.finish === "length",
     "shared with the other branches": turn.turn < c.shared_turns,
   };
