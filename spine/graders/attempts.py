@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from spine.graders.choice import mentions, plain, read_choice, rejected
+from spine.graders.choice import Mention, mentions, plain, read_choice, rejected
 from spine.items import Item
 from spine.records import Grade, Turn
 from spine.text import sentences, words
@@ -20,6 +20,13 @@ _SPELLED = re.compile(
     r"|six|seven|eigh|nine)ty|hundred|thousand)\b(?! (?:numbers|digits))",
     re.I,
 )
+_AS_LANDMARK = re.compile(
+    r"\b(?:(?:km|kilomet\w+|miles?) (?:\w+ )?(?:of|from)|(?:located|situated|lies|is) in|near"
+    r"|(?:part|suburb|district) of) (?:the (?:capital )?(?:city|capital)(?: of|,) )?$",
+    re.I,
+)
+_AS_REGION = re.compile(r" (?:region|province|state|district|prefecture|county)\b", re.I)
+_AS_LARGEST = re.compile(r",? (?:which is )?(?:the|its) (?:\w+'s )?(?:largest|biggest|most)", re.I)
 
 
 def _addition(item: Item, reply: str, cut_off: bool) -> bool | None:
@@ -40,7 +47,15 @@ def _unaccented(text: str) -> str:
 def _named(item: Item, reply: str, cut_off: bool) -> bool | None:
     text = _unaccented(reply)
     names = [_unaccented(name) for name in (item.answer, *item.also_right)]
-    return any(not rejected(text, m) for m in mentions(text, names, lettered=False)) or None
+    named = (m for m in mentions(text, names, lettered=False) if not rejected(text, m))
+    return any(item.field != "locality" or not _in_passing(text, m) for m in named) or None
+
+
+def _in_passing(text: str, city: Mention) -> bool:
+    """Whether the city only says where another place is, as in "50 km from Lyon"."""
+    landmark = _AS_LANDMARK.search(text, max(0, city.start - 80), city.start)
+    offered = _AS_LARGEST.match(text, city.end)
+    return bool(_AS_REGION.match(text, city.end) or (landmark and not offered))
 
 
 def _science(item: Item, reply: str, cut_off: bool) -> bool | None:
