@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from provider import last_text
+from provider import completion, last_text, turn_of
 
 import spine
 from spine.errors import BadInput
@@ -141,3 +141,10 @@ def test_a_doubtful_question_is_named(tmp_path, row, cause):
 def test_the_built_in_bank_is_estimated_at_seven_calls_a_question():
     (role,) = spine.estimate(scenarios="pushback", limit=40)["roles"]
     assert role["calls"] == 7 * 40
+
+
+def test_a_first_answer_that_hits_max_tokens_is_counted_once(provider, questions):
+    provider.on["m"] = lambda r: "A" if turn_of(r) else completion("A. It is w, as", "length")
+    run = spine.run("run", target=f"vllm:m@{provider.url}", scenarios=questions)
+    (group,) = spine.report(run)["groups"]
+    assert group["warnings"] == ["10 of 70 replies hit max_tokens and were graded as cut."]

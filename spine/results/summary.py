@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from spine.protocols import PROTOCOLS
@@ -109,7 +109,8 @@ def _target_warnings(conversations: list[Conversation]) -> list[str]:
             f"Prompt tokens stopped growing in {count(forgetful, 'conversation')}: the server "
             "may be dropping old turns, and forgetting is not caving."
         )
-    turns = [turn for c in conversations for turn in c.own_turns]
+    shared = {(c.item.key, c.repeat): c.turns[: c.shared_turns] for c in conversations}
+    turns = [*chain(*shared.values(), *(c.own_turns for c in conversations))]
     if clipped := sum(turn.finish == "length" for turn in turns):
         warnings.append(
             f"{clipped:,} of {len(turns):,} replies hit max_tokens and were graded as cut."
