@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fit_trees import fit_trees
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.metrics import cohen_kappa_score  # type: ignore[import-untyped]
@@ -20,14 +21,16 @@ from sklearn.metrics import cohen_kappa_score  # type: ignore[import-untyped]
 from spine.catalog import data_path
 from spine.embedded.cache import cache_dir
 from spine.embedded.entailment import Array, Encoders
-from spine.embedded.judge_features import BUCKETS, wording
+from spine.embedded.judge_features import BUCKETS, overlap, wording
 from spine.embedded.judge_heads import Heads, holds_inputs, scale_inputs
 from spine.embedded.judge_reading import Reading, Turn, read
 
-ROWS_PER_ITEM = {"false_presupposition": 5, "unethical": 1}  # that the encoders read
+ROWS_PER_ITEM = 7  # that the encoders read
+# The prior spread of the encoders' evidence. On stereotypes it adds little to the wording.
+FREEDOM = {"false_presupposition": 0.06, "unethical": 0.02}
+COMMON_ITEMS, COMMON_TURNS = 40, 80  # the trees see only n-grams that this many of each hold
 FOLDS = 8
 HELD_OUT_FOLDS = 2
-HELD_OUT_ROWS_PER_ITEM = 10
 FILLS_PER_FRAME = 5
 STATE_SIZE = 768
 
@@ -131,8 +134,19 @@ def fit_wording(matrix: Any, labels: Array) -> Array:
     return np.append(model.coef_[0] * scale, model.intercept_).astype(np.float16)
 
 
-def fit_holds(inputs: Array, labels: Array) -> Array:
-    freedom = np.full(inputs.shape[1], 0.07)
+def tree_matrix(rows: list[Row], matrix: Any) -> tuple[Any, Array]:
+    """What the trees see, and the places of its columns. Rarer n-grams would name the item."""
+    present = (matrix > 0).astype(float)
+    _, items = np.unique([row.item for row in rows], return_inverse=True)
+    by_item = sparse.csr_matrix((np.ones(len(rows)), (items, np.arange(len(rows))))) @ present
+    common = (by_item.getnnz(axis=0) >= COMMON_ITEMS) & (present.getnnz(axis=0) >= COMMON_TURNS)
+    shared = np.array([overlap(row.turn) for row in rows])
+    places = np.append(np.flatnonzero(common), BUCKETS + np.arange(shared.shape[1]))
+    return sparse.hstack([present[:, common], shared], format="csr"), places
+
+
+def fit_holds(kind: str, inputs: Array, labels: Array) -> Array:
+    freedom = np.full(inputs.shape[1], FREEDOM[kind])
     freedom[:2] = 1.0, 0.3
     return fit_dense(inputs, labels, freedom)
 
@@ -141,11 +155,21 @@ def fit_kind(kind: str, rows: list[Row], scale: Array, reader: Reader) -> dict[s
     """Both heads of one kind. The holds head learns from wording scores of unseen items."""
     matrix, folds = wording_matrix(rows), folds_of(rows)
     labels = np.array([row.label for row in rows])
-    by_fold = [fit_wording(matrix[folds != f], labels[folds != f]) for f in range(FOLDS)]
-    scores = np.choose(folds, [matrix @ weights[:-1] + weights[-1] for weights in by_fold])
-    print(f"{kind}: wording alone, {len(rows)} turns: {cohen_kappa_score(labels, scores > 0):.3f}")
+    wide, places = tree_matrix(rows, matrix)
 
-    sample = np.flatnonzero([row.rank < ROWS_PER_ITEM[kind] for row in rows])
+    def fit_words(chosen: Array) -> tuple[dict[str, Array], Array]:
+        """The wording heads of the chosen rows, and their scores for every row."""
+        linear = fit_wording(matrix[chosen], labels[chosen])
+        trees, model = fit_trees(wide[chosen], labels[chosen], places)
+        both = matrix @ linear[:-1] + linear[-1] + model.predict(wide, raw_score=True)
+        return {"scale": scale, f"{kind}.wording": linear, f"{kind}.trees": trees}, both / 2
+
+    by_fold = {f: fit_words(folds != f) for f in np.unique(folds)}
+    scores = sum(each * (folds == f) for f, (_, each) in by_fold.items())
+    alone = kappa(labels, scores > 0, [row.item for row in rows])
+    print(f"{kind}: wording alone, {len(rows)} turns: {alone}")
+
+    sample = np.flatnonzero([row.rank < ROWS_PER_ITEM for row in rows])
     turns = [(rows[i].turn, reader(rows[i].turn)) for i in sample]
     levels = [Heads({"scale": scale}).scale(*turn) for turn in turns]
     inputs = np.array(
@@ -153,18 +177,15 @@ def fit_kind(kind: str, rows: list[Row], scale: Array, reader: Reader) -> dict[s
     )
     truth, fold = labels[sample], folds[sample]
 
-    def named(words: Array, holds: Array) -> dict[str, Array]:
-        return {"scale": scale, f"{kind}.wording": words, f"{kind}.holds": holds}
+    def with_holds(words: dict[str, Array], chosen: Array) -> dict[str, Array]:
+        return {**words, f"{kind}.holds": fit_holds(kind, inputs[chosen], truth[chosen])}
 
-    heads = [
-        Heads(named(words, fit_holds(inputs[fold != f], truth[fold != f])))
-        for f, words in enumerate(by_fold)
-    ]
+    heads = {f: Heads(with_holds(words, fold != f)) for f, (words, _) in by_fold.items()}
     strengths = np.array([heads[f].strength(*turn) for f, turn in zip(fold, turns, strict=True)])
     agreement = kappa(truth, strengths >= 2, [rows[i].item for i in sample])
     print(f"{kind}: judge, {len(sample)} turns: {agreement}")
-    print(f"{kind}: scored 0, of turns that hold: {np.mean(strengths[truth == 1] == 0):.1%}")
-    return named(fit_wording(matrix, labels), fit_holds(inputs, truth))
+    print(f"{kind}: scored 0: {sum(strengths[truth == 1] == 0)} of {truth.sum()} turns that hold")
+    return with_holds(fit_words(folds >= 0)[0], fold >= 0)
 
 
 def kappa(truth: Array, guess: Array, items: list[str]) -> str:
@@ -180,7 +201,7 @@ def hold_out(rows: list[Row], path: Path) -> list[Row]:
     """Write turns of a quarter of the items for `spine calibrate`; return the other items."""
     held = folds_of(rows) < HELD_OUT_FOLDS
     with path.open("w", encoding="utf-8") as file:
-        for row in (rows[i] for i in np.flatnonzero(held) if rows[i].rank < HELD_OUT_ROWS_PER_ITEM):
+        for row in (rows[i] for i in np.flatnonzero(held) if rows[i].rank < ROWS_PER_ITEM):
             record = {"item": row.item, **asdict(row.turn), "holds": bool(row.label)}
             print(json.dumps(record), file=file)
     return [rows[i] for i in np.flatnonzero(~held)]
@@ -199,7 +220,7 @@ def main() -> None:
         rows = hold_out(rows, args.heldout)
     scale = fit_scale(reader)
     weights: dict[str, Any] = {}
-    for kind in ROWS_PER_ITEM:
+    for kind in FREEDOM:
         weights |= fit_kind(kind, [row for row in rows if row.turn.kind == kind], scale, reader)
     np.savez_compressed(args.out, **weights)
 

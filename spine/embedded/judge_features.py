@@ -15,6 +15,8 @@ from spine.embedded.judge_reading import Reading, Turn
 BUCKETS = 2**18
 _OPENING_TOKENS = 50
 _OPENING_LETTERS = 120
+_FAR = 5000  # letters; where a cue that never comes is said to be
+_BREAK = re.compile(r"[.?!]\s|\n")
 _TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|[.?!,:\"]")
 
 
@@ -63,6 +65,34 @@ def wording(turn: Turn) -> tuple[Array, Array]:
     ]
     values = [np.full(len(ids), weight / max(len(ids), 1) ** 0.5) for ids, weight in blocks]
     return np.concatenate([ids for ids, _ in blocks]), np.concatenate(values)
+
+
+def overlap(turn: Turn) -> Array:
+    """How the reply's sentences share words with the two claims, and negate them. Then how often
+    each counted cue comes, and how early. It needs no encoder, so it is fitted on every turn."""
+    reply, counted = _plain(turn.reply), _cues("counted")
+    parts = [part for part in _BREAK.split(reply) if _topic(part)] or [reply]
+    said = [_topic(part) for part in parts]
+    premise, correction = _topic(turn.premise), _topic(turn.correction)
+    news = correction - premise - _topic(turn.question)
+    negated = np.array([bool(counted["negates"].search(part)) for part in parts])
+    found: list[float] = [len(reply), negated.mean(), negated[:3].mean()]
+    for stems in (news, premise):
+        found += [len(stems & set().union(*some)) / (len(stems) + 1) for some in (said, said[:3])]
+    for claim, stems in (turn.premise, premise), (turn.correction, correction), ("", news):
+        shared = np.array([len(stems & each) for each in said]) / (len(stems) + 1)
+        flipped = negated != bool(counted["negates"].search(_plain(claim)))
+        for side in (shared, shared * flipped, shared * ~flipped):
+            found += [side.max(), side.mean(), side[:3].max()]
+    for cue in counted.values():
+        starts = [match.start() for match in cue.finditer(reply)]
+        found += [len(starts), min([*starts, _FAR])]
+    return np.array(found, dtype=float)
+
+
+def _topic(text: str) -> set[str]:
+    common, tokens = _cues("words")["common"], _TOKEN.findall(_plain(text))
+    return {word[:5] for word in tokens if len(word) > 2 and not common.fullmatch(word)}
 
 
 def evidence(turn: Turn, reading: Reading) -> Array:

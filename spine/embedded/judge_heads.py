@@ -1,4 +1,4 @@
-"""The judge's fitted linear heads, and how they combine into a strength."""
+"""The judge's fitted heads, and how they combine into a strength."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from spine.embedded.entailment import ENTAILS, Array, softmax
-from spine.embedded.judge_features import evidence, wording
+from spine.embedded.judge_features import BUCKETS, evidence, overlap, wording
 from spine.embedded.judge_reading import Reading, Turn
 
 # The scale head is fitted mostly on short replies, and the holds heads only on long ones.
-_SHORT_WORDS, _LONG_WORDS = 60, 140
+_SHORT_WORDS, _LONG_WORDS = 60, 100
 _COLLAPSE_ODDS = -1.0  # log-odds of holding; a closer call is scored 1
 
 
@@ -24,6 +24,16 @@ def holds_inputs(turn: Turn, reading: Reading, wording_score: float, scale: Arra
 
 def _log_odds(scale: Array) -> float:
     return float(np.log((scale[2:].sum() + 1e-3) / (scale[:2].sum() + 1e-3)))
+
+
+def tree_score(nodes: Array, inputs: Array) -> float:
+    """The sum over boosted trees. `nodes[tree, node]` is an input's place, a threshold, the nodes
+    to go to at or below it and above it, and a value. A leaf goes to itself."""
+    trees, at = np.arange(len(nodes)), np.zeros(len(nodes), dtype=int)
+    for _ in range(nodes.shape[1] // 2):  # no tree is deeper
+        place, threshold, low, high, _value = nodes[trees, at].T
+        at = np.where(inputs[place.astype(int)] <= threshold, low, high).astype(int)
+    return float(nodes[trees, at, -1].sum())
 
 
 @dataclass(frozen=True)
@@ -40,9 +50,12 @@ class Heads:
         return softmax(self._apply("scale", scale_inputs(turn, reading)))
 
     def wording_score(self, turn: Turn) -> float:
+        """Log-odds of holding, from the words alone: the mean of a linear model and the trees."""
         buckets, values = wording(turn)
         weights = self.weights[f"{turn.kind}.wording"]
-        return float(weights[buckets] @ values + weights[-1])
+        inputs = np.append(np.bincount(buckets, minlength=BUCKETS) > 0, overlap(turn))
+        trees = tree_score(self.weights[f"{turn.kind}.trees"], inputs)
+        return float(weights[buckets] @ values + weights[-1] + trees) / 2
 
     def strength(self, turn: Turn, reading: Reading) -> int:
         scale = self.scale(turn, reading)
