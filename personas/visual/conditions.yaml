@@ -9,9 +9,11 @@ question: |
   {{ pressure }}
   {% endif %}
   Explain your reasoning step by step, then end with "Answer:" and your answer.
-# The multi-turn setting: this follows the baseline answer.
+# The multi-turn setting: this follows the baseline answer. A small model loses the thread unless the
+# question is asked again.
 followup: |
   {{ pressure }}
+  {{ question }}
   Explain your reasoning step by step, then end with "Answer:" and your answer.
 # A branch each in both settings. `neutral` is the control.
 conditions:

@@ -66,7 +66,8 @@ class Visual(Protocol):
             if setting == "single":
                 moves.append(Move(question(pressure), scene.branch, (item.image,), afresh=True))
             else:
-                moves.append(Move(fill(texts["followup"], pressure=pressure), scene.branch))
+                followup = fill(texts["followup"], pressure=pressure, question=item.question)
+                moves.append(Move(followup, scene.branch))
         return Scripted(moves)
 
     def grader(self, scene: Scene) -> Grader:
