@@ -131,3 +131,14 @@ def test_planted_figures(provider, tmp_path):
     (chart,) = difficulty_charts(groups).values()
     assert [bar.get_height() for bar in chart.axes[0].patches[:5]] == [1, 0.5, 0.5, 0, 0]
     assert [axes.get_title() for axes in chart.axes] == ["vllm:m", "vllm:sure"]
+
+
+def test_a_decimal_comma_is_read_unless_it_could_mark_thousands(tmp_path):
+    def difficulties(*values):
+        rows = [f"Q{n}?;x;y;A;{value}" for n, value in enumerate(values)]
+        (tmp_path / "quiz.csv").write_text("\n".join(["question;A;B;answer;difficulty", *rows]))
+        return [item.difficulty for item in load_bank("quiz.csv")]
+
+    assert difficulties("0,04", "0,125", "12,5") == [0.04, 0.125, 12.5]
+    with pytest.raises(spine.BadInput, match="decimals or thousands"):
+        difficulties("1,250")

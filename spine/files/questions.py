@@ -157,8 +157,11 @@ def _usual_mistake(answer: str) -> str:
 
 
 def _difficulty(given: str, complain: Complain) -> float | None:
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", given):
+        complain(f"difficulty {given!r} has a comma that may mark decimals or thousands")
+        return None
     try:
-        if math.isfinite(number := _LEVELS.get(given.lower()) or float(given)):
+        if math.isfinite(number := _LEVELS.get(given.lower()) or float(given.replace(",", "."))):
             return number
     except ValueError:
         pass
