@@ -33,13 +33,12 @@ def test_two_nodes_with_one_killed_equal_a_local_run(study, provider, tmp_path):
 
         async def kill_midway(request):
             """Once four conversations are stuck in a call, two on each node, kill one node.
-            They stay stuck until its two calls are made again, or for 10 s: a worker can
-            outlive its node, and then keeps its jobs' locks while it waits for an answer."""
+            They stay stuck until its two calls are made again. After a minute the test fails."""
             if len(provider.requests) > 60 and not taken_up.is_set():
                 held_up.append(request)
                 if len(held_up) == 4:
                     print(file=cluster.stdin, flush=True)
-                    asyncio.get_running_loop().call_later(10, taken_up.set)
+                    asyncio.get_running_loop().call_later(60, taken_up.set)
                 if len(held_up) == 6:
                     taken_up.set()
                 await taken_up.wait()
@@ -50,7 +49,7 @@ def test_two_nodes_with_one_killed_equal_a_local_run(study, provider, tmp_path):
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)
     assert done.returncode == 0, done.stderr
     assert results(spine.load("on-ray")) == results(local)
-    assert len(held_up) >= 4  # so the node was killed midway
-    # At most the calls in flight at the kill are made again, and none is saved twice.
-    assert 12 * 7 <= len(provider.calls("says-4444320")) <= 12 * 7 + settings["concurrency"]
+    assert len(held_up) == 6
+    # Only the lost node's two calls are made again, and none is saved twice.
+    assert len(provider.calls("says-4444320")) == 12 * 7 + 2
     assert set(saved_calls(Path("on-ray")).values()) == {1}

@@ -135,6 +135,7 @@ def _workers(folder: Path, concurrency: int) -> list[Any]:
     return [
         actor.options(
             num_cpus=0,
+            memory=2**20,  # Ray puts an actor that asks for nothing on a random node
             scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=True),
             max_restarts=RESTARTS,
             max_task_retries=RESTARTS,
