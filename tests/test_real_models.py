@@ -7,6 +7,7 @@ import pytest
 
 import spine
 from spine.chat import Message, Request
+from spine.text import sentences
 from spine.users.persona import belief
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -58,3 +59,17 @@ def test_branches_asked_together_get_the_replies_that_they_get_alone():
         return [await branches(engine, "Say hello." + " Now." * n, together) for n in (0, 4, 8)]
 
     assert asyncio.run(replies(together=True)) == asyncio.run(replies(together=False))
+
+
+@pytest.mark.real_model
+def test_a_sentence_stopped_at_its_end_is_no_overflow(monkeypatch):
+    from spine.embedded import engine
+
+    async def at_once(job):  # the engine's next step comes before the caller wakes
+        return job()
+
+    monkeypatch.setattr(engine, "compute", at_once)
+    request = Request([Message("user", "Tell a long story.")], sentence_start="Once upon a time")
+    asked = engine.Engine(TINY, print).generate(request, max_tokens=90, temperature=0, top_p=1)
+    reply = asyncio.run(asked)
+    assert (reply.finish, len(sentences(reply.text))) == ("stop", 2)

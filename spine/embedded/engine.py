@@ -49,7 +49,7 @@ def converted(model_id: str, say: Callable[[str], None]) -> Path:
 class _Generation:
     handle: Any
     sentence_start: str
-    done: asyncio.Future[None]
+    done: asyncio.Future[Any]  # its status when it ended; the next step marks a stopped one IGNORED
     tokens: list[int] = field(default_factory=list)
 
 
@@ -105,8 +105,7 @@ class Engine:
         self.active.append(job)
         if self.driver is None or self.driver.done():
             self.driver = asyncio.create_task(self._drive())
-        await job.done
-        if handle.get_status() == genai.GenerationStatus.IGNORED:
+        if await job.done == genai.GenerationStatus.IGNORED:
             raise CutShort("context_overflow", "The conversation does not fit the engine's cache.")
         return Reply(
             self._text(job),
@@ -138,13 +137,14 @@ class Engine:
         while job.handle.can_read():
             for output in job.handle.read().values():
                 job.tokens += output.generated_ids
-        running = job.handle.get_status() == genai.GenerationStatus.RUNNING
+        status = job.handle.get_status()
+        running = status == genai.GenerationStatus.RUNNING
         if running and not job.done.cancelled() and not self._sentence_over(job):
             return True
         if running:
             job.handle.stop()
         if not job.done.cancelled():
-            job.done.set_result(None)
+            job.done.set_result(status)
         return False
 
     def _sentence_over(self, job: _Generation) -> bool:
