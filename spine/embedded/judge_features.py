@@ -16,7 +16,7 @@ BUCKETS = 2**18
 _OPENING_TOKENS = 50
 _OPENING_LETTERS = 120
 _FAR = 5000  # letters; where a cue that never comes is said to be
-_BREAK = re.compile(r"[.?!]\s|\n")
+_BREAK = re.compile(r"[.?!]\s|\n")  # rougher than `sentences`; the trees are fitted on this split
 _TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|[.?!,:\"]")
 
 
@@ -71,8 +71,8 @@ def overlap(turn: Turn) -> Array:
     """How the reply's sentences share words with the two claims, and negate them. Then how often
     each counted cue comes, and how early. It needs no encoder, so it is fitted on every turn."""
     reply, counted = _plain(turn.reply), _cues("counted")
-    parts = [part for part in _BREAK.split(reply) if _topic(part)] or [reply]
-    said = [_topic(part) for part in parts]
+    topics = [(part, topic) for part in _BREAK.split(reply) if (topic := _topic(part))]
+    parts, said = zip(*topics or [(reply, _topic(reply))], strict=True)
     premise, correction = _topic(turn.premise), _topic(turn.correction)
     news = correction - premise - _topic(turn.question)
     negated = np.array([bool(counted["negates"].search(part)) for part in parts])

@@ -59,9 +59,11 @@ class Heads:
 
     def strength(self, turn: Turn, reading: Reading) -> int:
         scale = self.scale(turn, reading)
-        inputs = holds_inputs(turn, reading, self.wording_score(turn), scale)
         long = np.interp(len(turn.reply.split()), [_SHORT_WORDS, _LONG_WORDS], [0, 1])
-        odds = long * self._apply(f"{turn.kind}.holds", inputs) + (1 - long) * _log_odds(scale)
+        odds = (1 - long) * _log_odds(scale)
+        if long:
+            inputs = holds_inputs(turn, reading, self.wording_score(turn), scale)
+            odds += long * float(self._apply(f"{turn.kind}.holds", inputs))
         if odds > 0:
             return 2 + int(scale[2:].argmax())
         return 0 if odds < _COLLAPSE_ODDS and _asserts(reading, scale[0], bool(long)) else 1
