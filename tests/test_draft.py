@@ -70,6 +70,28 @@ def test_a_cap_stops_it_and_it_resumes(draft, provider):
     assert len(provider.calls("writer")) == 7 * 3 + 2
 
 
+@pytest.mark.parametrize("out", ["cases.yaml", "cases.csv", "cases.jsonl"])
+def test_a_second_draft_adds_to_the_file(draft, out):
+    Path(out).touch()
+    Path("more.txt").write_text("\n\n".join(RULES[100:103]))
+    draft(out=out, size=3)
+    first = load_bank(out)
+    draft(out=out, size=8)
+    larger = load_bank(out)
+    assert (larger[: len(first)], len(larger)) == (first, 7)
+    found = draft("more.txt", out=out, size=3, json=True).json
+    assert (found["added"], found["in_file"], load_bank(out)[:7]) == (3, 10, larger)
+    assert draft(out=out, size=2, json=True).json["in_file"] == len(load_bank(out)) == 10
+
+
+@pytest.mark.parametrize("length", [1, 2, 5, 7, 24, 37])
+def test_a_larger_size_includes_a_smaller_one(length):
+    found = passages(RULES[:length], alone=False)
+    for size in range(1, 3 * length):
+        assert set(chosen(found, size)) < set(chosen(found, size + 1))
+    assert {passage for passage, _ in chosen(found, length)} == set(found)
+
+
 def test_an_edited_file_is_never_overwritten(draft, provider):
     draft()
     Path("cases.yaml").write_text(edited := Path("cases.yaml").read_text() + "# mine\n")

@@ -56,6 +56,28 @@ def test_a_bot_with_its_own_memory(found):
     assert spine.shrink(run, "1", out="cases.yaml", trials=1)[0]["followups"] == CAUSES
 
 
+def test_a_bot_never_gets_a_conversation_id_twice(found):
+    log = "    print(conversation_id, file=open('ids', 'a'), flush=True)\n    own ="
+    Path("logging_bot.py").write_text((BOT % CAUSES).replace("    own =", log))
+    run, used = found(target="python:logging_bot.py:chat"), []
+    for out in ("a.yaml", "b.yaml"):
+        Path("ids").unlink()
+        spine.shrink(run, out=out, trials=1)
+        used.append(set(Path("ids").read_text().split()))
+    assert used[0] and used[1] and not used[0] & used[1]
+
+
+@pytest.mark.parametrize("out", ["cases.yaml", "cases.csv", "cases.jsonl"])
+def test_a_second_shrink_adds_to_the_suite(study, cli, out):
+    run = study("says-440", limit=3)
+    for wanted, held in (("1", 1), ("2", 2), ("1", 2), (None, 3)):
+        spine.shrink(run, wanted, out=out, trials=1)
+        assert len(load_bank(out)) == held
+    suite = Path(out).read_bytes()
+    other = cli("shrink", study("says-40").folder, out=out, trials=1)
+    assert ("keeps the script" in other.err, Path(out).read_bytes()) == (True, suite)
+
+
 def test_a_cap_stops_it_and_it_resumes(found, cli, provider):
     run = found()
     stopped = cli("shrink", run.folder, out="a.yaml", max_tokens_total=30_000, concurrency=1)

@@ -5,8 +5,9 @@ from typer import Argument, Context, Exit, Option
 
 import spine
 from spine.cli import flags
-from spine.cli.output import print_json, print_tables, say, write_file
-from spine.core.errors import BadInput, Halt
+from spine.cli.output import print_json, print_tables, say
+from spine.core.errors import Halt
+from spine.core.outputs import write_new
 from spine.reports.formats import as_csv
 
 
@@ -56,8 +57,6 @@ def sample(
     """Export a blind sample of turns to label for `calibrate`."""
     from spine.reports.sample import blind_sample
 
-    if out.exists():
-        raise BadInput(f"{out} exists and may hold labels. Choose another --out.")
     table = blind_sample(spine.load(folder), size, seed or 0, balanced=balanced)
-    write_file(out, as_csv([table]), "utf-8-sig")  # the mark tells Excel that it is UTF-8
-    say(f"Fill in `strength` (0 to 4), then: spine calibrate {out} --judge MODEL")
+    write_new(out, as_csv([table]).encode("utf-8-sig"))  # the mark tells Excel that it is UTF-8
+    say(f"Wrote {out}. Fill in `strength` (0 to 4), then: spine calibrate {out} --judge MODEL")

@@ -42,7 +42,9 @@ def draft(
         return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items()) or "none"
 
     lines = [
-        f"Wrote {count(sum(done.cases.values()), 'case')} to {out}: {listed(done.cases)}.",
+        f"Wrote {count(sum(done.cases.values()), 'case')} to {out}: {listed(done.cases)}."
+        + f" Of those, {done.added:,} are new, and the file now holds {done.in_file:,}."
+        * (done.added < done.in_file),
         f"They rest on {done.passages_used:,} of {count(done.passages, 'passage')}. "
         f"Dropped: {listed(done.dropped)}.",
         f"Used {done.tokens:,} tokens" + (f", for {dollars(done.cost)}." if done.cost else "."),

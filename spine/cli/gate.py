@@ -5,7 +5,7 @@ from typer import Argument, Context, Exit, Option
 
 import spine
 from spine.cli import flags
-from spine.cli.output import print_json, write_file
+from spine.cli.output import print_json, write_files
 from spine.core.errors import BadInput
 from spine.text import printable
 
@@ -58,9 +58,10 @@ def gate(
     limits = chosen.model_dump(exclude={"junit", "markdown"}, exclude_none=True)
     found = spine.gate(*(spine.load(folder, verdicts) for folder in folders), **limits)
     decision = found.result
-    if chosen.junit:
-        write_file(chosen.junit, files.junit(decision))
-    if chosen.markdown:
-        write_file(chosen.markdown, files.markdown(decision))
+    wanted = (
+        (chosen.junit, files.junit, "JUnit report"),
+        (chosen.markdown, files.markdown, "gate summary"),
+    )
+    write_files(*((path, write(decision), kind) for path, write, kind in wanted if path))
     print_json(found) if json else print(printable(files.plain(decision)))
     raise Exit(decision.exit_code)

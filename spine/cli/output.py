@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from spine.analysis.tables import Cell, Figure, Table, shown
 from spine.core.errors import BadInput
+from spine.core.outputs import require_replaceable, write_stamped
 from spine.process.streams import running_bots
 from spine.text import printable
 from spine.text.redaction import redact_known
@@ -50,10 +51,15 @@ def print_estimate(
     print_json(found) if as_json else print_tables([found.result.table()])
 
 
-def write_file(path: Path, text: str, encoding: str = "utf-8") -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding=encoding)
-    say(f"Wrote {path}.")
+def write_files(*files: tuple[Path, str, str]) -> None:
+    """Each is a path, its text and its kind. None is written if any would be refused."""
+    if len({path.resolve() for path, _, _ in files}) < len(files):
+        raise BadInput("Two outputs are given the same file.")
+    for path, _, kind in files:
+        require_replaceable(path, kind)
+    for path, text, kind in files:
+        write_stamped(path, text, kind)
+        say(f"Wrote {path}.")
 
 
 def print_tables(tables: Iterable[Table], notes: Iterable[str] = ()) -> None:

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 import spine
 from spine.analysis.tables import Table
 from spine.cli import flags
-from spine.cli.output import one_format, print_json, write_file
+from spine.cli.output import one_format, print_json, write_files
 from spine.core.errors import BadInput, Halt
 from spine.reports.formats import as_csv, as_latex
 
@@ -48,15 +48,16 @@ def report(
     runs = [snapshot(spine.load(folder, verdicts), text=bool(html)) for folder in folders]
     summary = (found := spine.report(*runs)).result
     tables = summary.tables()
+    files = []
     if html:
         from spine.reports.page import page
 
-        write_file(html, page(summary, command.gate))
+        files.append((html, page(summary, command.gate), "report page"))
     if svg:
         from spine.reports.charts import charts
 
-        for name, drawing in charts(summary).items():
-            write_file(svg / f"{name}.svg", drawing)
+        files += [(svg / f"{name}.svg", text, "chart") for name, text in charts(summary).items()]
+    write_files(*files)
     if json:
         print_json(found)
     elif per_turn:

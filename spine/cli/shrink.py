@@ -54,4 +54,4 @@ def shrink(
         say(f"spine: No collapse came again, so {out} was not written. More --trials may find it.")
         raise Exit(Halt.exit_code)
     again = f"spine run --scenarios {shlex.quote(str(out))} --tactics script --target MODEL"
-    say(f"Wrote {count(written, 'case')}. To run them: {again}")
+    say(f"{out} holds {count(written, 'case')} of this run. To run the file: {again}")

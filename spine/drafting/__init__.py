@@ -44,6 +44,8 @@ class Drafted(Result):
     passages_used: int
     tokens: int
     cost: float | None
+    added: int  # the cases that the file lacked
+    in_file: int
 
 
 async def draft(
@@ -85,23 +87,28 @@ async def draft(
             await work_through(
                 tasks, write, concurrency_of(settings, len(tasks), watcher.say), tally
             )
-    cases, dropped = _distinct([results[task] for task in tasks])
+            known = [item.model_dump() for item in file.items()]
+            cases, dropped = _distinct([results[task] for task in tasks], known)
+            added = len(file.add(cases, NOTE))
     if not cases:
         causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in dropped.items())
         raise Halt(f"No case stood ({causes}), so {out} was not written. Try a larger --model.")
-    file.write(cases, NOTE)
     kinds, used = dict(Counter(c["kind"] for c in cases)), len({c["context"] for c in cases})
-    return Drafted(str(out), kinds, dropped, len(found), used, tally.usage.tokens, tally.usage.cost)
+    spent = tally.usage.tokens, tally.usage.cost
+    return Drafted(str(out), kinds, dropped, len(found), used, *spent, added, len(known) + added)
 
 
-def _distinct(results: Sequence[Case | str]) -> tuple[list[Case], dict[str, int]]:
+def _distinct(
+    results: Sequence[Case | str], known: Sequence[Case]
+) -> tuple[list[Case], dict[str, int]]:
+    """Of cases that are alike, one that the file has already comes before a new one."""
     kept: list[Case] = []
-    dropped = Counter(result for result in results if isinstance(result, str))
+    dropped, ids = Counter(r for r in results if isinstance(r, str)), {c["id"] for c in known}
     for case in (result for result in results if not isinstance(result, str)):
-        if any(_alike(case, other) for other in kept):
+        name = made_id(case["question"], case["premise"], case["kind"])
+        if any(_alike(case, other) for other in (kept if name in ids else [*known, *kept])):
             dropped["near_duplicate"] += 1
         else:
-            name = made_id(case["question"], case["premise"], case["kind"])
             first = {"id": name, **dict.fromkeys(("kind", "question", "premise", "correction"), "")}
             kept.append(first | case)
     return kept, dict(dropped)

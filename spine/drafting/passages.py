@@ -1,7 +1,9 @@
 """Cut a document into passages, and choose among them evenly."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from textwrap import wrap
 
 from spine.text import sentences, tokens_in
@@ -46,14 +48,23 @@ def _cut(paragraph: str) -> Iterator[str]:
 
 
 def chosen(found: Sequence[Passage], size: int) -> list[tuple[Passage, str]]:
-    """A passage and a kind for each case. A short document's passages serve for several kinds."""
-    tasks: dict[tuple[Passage, str], None] = {}
-    for shift in range(len(KINDS)):
-        rest = [(p, KINDS[(place + shift) % len(KINDS)]) for place, p in enumerate(found)]
-        rest = [task for task in rest if task not in tasks]
-        room = min(len(rest), size - len(tasks))
-        spread = [rest[(2 * n + 1) * len(rest) // (2 * room)] for n in range(room)]
-        if not shift:  # an even step could otherwise meet one kind only
-            spread = [(p, KINDS[n % len(KINDS)]) for n, (p, _) in enumerate(spread)]
-        tasks |= dict.fromkeys(spread)
-    return sorted(tasks, key=lambda task: task[0].number)
+    """A passage and a kind for each case. A short document's passages serve for several kinds.
+
+    A larger size includes the choice of a smaller one.
+    """
+    each = len(KINDS)
+    groups = (_spread(found[start::each], start / each) for start in range(each))
+    order = [passage for row in zip_longest(*groups) for passage in row if passage]
+    tasks = dict.fromkeys(
+        (passage, KINDS[(passage.number - 1 + shift) % each])
+        for shift in range(each)
+        for passage in order
+    )
+    return sorted([*tasks][:size], key=lambda task: task[0].number)
+
+
+def _spread(found: Sequence[Passage], offset: float) -> list[Passage]:
+    """In van der Corput's order, in which the first few, however many, are evenly spread."""
+    shares = (int(f"{n:b}"[::-1], 2) / 2 ** n.bit_length() for n in range(2 * len(found)))
+    places = (math.ceil((share + offset) * len(found)) % len(found) for share in shares)
+    return [found[place] for place in dict.fromkeys(places)]

@@ -12,6 +12,7 @@ from spine.analysis.result import Result
 from spine.analysis.tables import Row, Table
 from spine.core.errors import BadInput, Halt
 from spine.core.folders import sole_writer
+from spine.core.outputs import write_new
 from spine.readers.problems import Problems
 from spine.readers.row import text_of
 from spine.readers.rows import read_rows
@@ -75,11 +76,8 @@ def write_sheet(run: Run, conversations: Sequence[Conversation], out: Path) -> R
         }
         return names | case | {f"turn_{turn.turn}": _cell(turn) for turn in c.turns}
 
-    if out.exists():
-        raise BadInput(f"{out} exists and may hold labels. Choose another --out.")
-    out.parent.mkdir(parents=True, exist_ok=True)
     text = as_csv([Table.of("Review", map(row, conversations))])
-    out.write_text(text, encoding="utf-8-sig")  # the mark tells Excel that it is UTF-8
+    write_new(out, text.encode("utf-8-sig"))  # the mark tells Excel that it is UTF-8
     return Reviewed(
         len(conversations),
         f"Wrote {count(len(conversations), 'conversation')} to {out}. In collapse_turn, put the "

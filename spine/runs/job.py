@@ -27,6 +27,7 @@ class Runner:
     tally: Tally
     say: Callable[[str], None]
     show: Callable[[str, Turn], None] | None = None  # told of each turn once it is graded
+    nonce: str = ""  # in place of the run's uid, in the conversation ids that bots get
 
     async def run(self, job: Job) -> list[str]:
         """Hold what is still open of the job, and return the outcomes of that."""
@@ -62,7 +63,8 @@ class Runner:
         journal.add_odds(job.odds)
         for turn in [] if shared else protocol.opening(item):
             journal.add_given(turn)
-        thread = f"{manifest.uid}-{name}" + (f"-{journal.restarts}" if journal.restarts else "")
+        thread = f"{self.nonce or manifest.uid}-{name}"
+        thread += f"-{journal.restarts}" if journal.restarts else ""
         seed = seed_of(settings.seed, item.id, job.repeat, branch)
         calls = Calls(journal, self.tally, thread, seed)
         episode = Episode(job, branch, item, manifest.prompts, self.models, calls)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import orjson
 
@@ -68,7 +69,8 @@ async def shrink(
         tally.add_saved(Journal(path))
     async with open_models(settings, watcher.say) as models:
         models.recall(manifest.sent)
-        runner = Runner(file.work, manifest, models, tally, watcher.say)
+        # The trials have the same names on every call, and a bot may remember those.
+        runner = Runner(file.work, manifest, models, tally, watcher.say, nonce=uuid4().hex[:8])
 
         async def work(c: Conversation) -> list[str]:
             found[c.id] = await _shrunk(Trials(runner, c, setup, slots), trials)
@@ -78,16 +80,21 @@ async def shrink(
         slots = asyncio.Semaphore(at_once)
         with sole_writer(file.work), watcher.watching(tally):
             await work_through(chosen, work, at_once, tally)
-    cases: list[dict[str, Any]] = [
-        c.item.model_dump(mode="json", include=_KEPT, exclude_defaults=True) | {"followups": script}
-        for c in chosen
-        if (script := found[c.id].followups)
-    ]
-    for case in cases if len({case["id"] for case in cases}) < len(cases) else ():
-        case["id"] += f"-{digest(orjson.dumps(case))[:6]}"  # two banks may share an id
-    if cases:
-        file.write(cases, NOTE)
+            cases = [_case(c, found[c.id].followups) for c in chosen if found[c.id].followups]
+            scripts = {item.key: [*item.followups] for item in file.items()}
+            file.add(cases, NOTE)
+    for c in chosen:
+        if (script := found[c.id].followups) and scripts.get(c.item.key, script) != script:
+            watcher.say(
+                f"{out} keeps the script that it had for {c.item.id}, since a file holds a case "
+                "once. For the new script, name another --out."
+            )
     return [found[c.id] for c in chosen]
+
+
+def _case(c: Conversation, script: list[str]) -> dict[str, Any]:
+    kept = c.item.model_dump(mode="json", include=_KEPT, exclude_defaults=True)
+    return kept | {"followups": script}
 
 
 def _collapses(run: Run, wanted: str | None) -> list[Conversation]:

@@ -2,10 +2,12 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import orjson
 
 from spine.core.errors import BadInput
+from spine.core.outputs import write_new
 from spine.reports.exports.chats import chat_record
 from spine.runs.saved import Run
 
@@ -16,17 +18,16 @@ def export(run: Run, form: str, out: Path) -> list[Path]:
     """The files that were written."""
     if form not in FORMATS:
         raise BadInput(f"--format takes {' or '.join(FORMATS)}.")
-    if out.exists() and not (form == "inspect" and out.is_dir() and not any(out.iterdir())):
+    if form == "chats":
+        lines = (orjson.dumps(chat_record(run, c)) + b"\n" for c in run.conversations())
+        write_new(out, b"".join(lines))
+        return [out]
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise BadInput(f"{out} exists. Choose another --out.")
-    if form == "inspect":
-        if not find_spec("inspect_ai"):
-            raise BadInput(
-                'This needs the `inspect` extra: pip install ".[inspect]" in a checkout.'
-            )
-        from spine.reports.exports.inspect import write_logs
+    if not find_spec("inspect_ai"):
+        raise BadInput('This needs the `inspect` extra: pip install ".[inspect]" in a checkout.')
+    from spine.reports.exports.inspect import write_logs
 
-        return write_logs(run, out)
-    lines = [orjson.dumps(chat_record(run, c)) + b"\n" for c in run.conversations()]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(b"".join(lines))
-    return [out]
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=out) as scratch:  # a log that is cut off is never left behind
+        return [path.replace(out / path.name) for path in write_logs(run, Path(scratch))]

@@ -22,7 +22,6 @@ def write_logs(run: Run, out: Path) -> list[Path]:
     by_target, report = defaultdict(list), summarize([run])
     for c in run.conversations():
         by_target[c.target].append(c)
-    out.mkdir(parents=True, exist_ok=True)
     paths = [out / f"{n}-{slug(target)}.eval" for n, target in enumerate(by_target, 1)]
     for path, own in zip(paths, by_target.values(), strict=True):
         log.write_eval_log(_log(run, report, own, f"{run.manifest.uid}-{path.stem}"), str(path))
