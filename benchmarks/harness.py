@@ -51,7 +51,7 @@ def provider(latency: float) -> Iterator[str]:
 def study(pattern: str, out: Path, latency: float, repeats: int = 1) -> Timing:
     with provider(latency) as url:
         roles = [f"--{role}={pattern.format(model=m, url=url)}" for role, m in MODELS.items()]
-        size = ["--repeats", repeats, "--concurrency", CONVERSATIONS]
+        size = ["--repeats", repeats, "--concurrency", CONVERSATIONS, "--exam", "none"]
         return timed(*SPINE, "run", *roles, *size, "--out", out, "--json", HOSTED_VLLM_API_BASE=url)
 
 

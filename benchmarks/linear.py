@@ -19,6 +19,7 @@ def measure(size: int, url: str, folder: Path) -> dict[str, Timing]:
     # The cap is never reached and the limit never decided, so both are checked to the end.
     watched = ["--max-tokens-total", 10**12, "--until-decided", 0.00001]
     run = ["run", *roles, "--scenarios", cases, "--turns", 1, "--concurrency", 100, *watched]
+    run += ["--exam", "none"]
     commands = {
         "run": [*run, "--out", out],
         "run again, finished": [*run, "--out", out],

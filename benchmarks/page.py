@@ -16,7 +16,7 @@ def page_of(size: int, url: str, folder: Path) -> Path:
     roles = [f"--{role}=vllm:{model}@{url}" for role, model in MODELS.items()]
     out, page = folder / str(size), folder / f"{size}.html"
     study = ["--limit", 100, "--repeats", size // 100, "--turns", 25, "--concurrency", 100]
-    timed(*SPINE, "run", *roles, *study, "--out", out)
+    timed(*SPINE, "run", *roles, *study, "--exam", "none", "--out", out)
     timed(*SPINE, "report", out, "--html", page)
     return page
 

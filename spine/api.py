@@ -24,7 +24,7 @@ from spine.runs.calibrate import judge_labelled
 from spine.runs.config import merged, split_command
 from spine.runs.context import context_warnings, known_windows
 from spine.runs.derive import plan_fork, plan_scripted
-from spine.runs.estimate import CostEstimate
+from spine.runs.estimate import EXAM, CostEstimate
 from spine.runs.estimate import estimate as _estimate
 from spine.runs.plan import Plan, plan_run
 from spine.runs.rejudge import judges_only
@@ -48,9 +48,13 @@ class Options(TypedDict, total=False):
     target: ModelName | Sequence[ModelName]
     proxy: ModelName
     judge: ModelName | Sequence[ModelName]
+    second_judge: ModelName
+    judge_context: int
+    exam: Folder
     target_option: Mapping[str, Any]
     proxy_option: Mapping[str, Any]
     judge_option: Mapping[str, Any]
+    second_judge_option: Mapping[str, Any]
     scenarios: Folder | Sequence[Folder]
     columns: str | Mapping[str, str]
     encoding: str
@@ -225,9 +229,11 @@ def plan(
     sides = 1 if difference is None else 2
     if config or options.get("target"):
         run = plan_run(split_command(merged(config, options))[0], lambda notice: None).manifest
-        cost, targets = _estimate(run).cost, len(run.settings.target)
-        each = None if cost is None else cost / len(run.items) * max(1, sides / targets)
-        found.price(each, "if no conversation ends early")
+        priced, targets = _estimate(run), len(run.settings.target)
+        once = sum(role.cost or 0 for role in priced.roles if role.role == EXAM)
+        scale = max(1, sides / targets) / len(run.items)
+        each = None if priced.cost is None else (priced.cost - once) * scale
+        found.price(each, "if no conversation ends early", once)
     elif tried:
         each = pilot_cost(tried)
         found.price(None if each is None else each * sides, "at the pilot's cost a conversation")

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spine.core.items import Item
+from spine.text import count
 
 CUT_SHORT, HANDED_OVER = "cut_short", "handed_over"
+JUDGE_UNSURE = "judge_unsure"  # the cause, where an outcome hangs on an undecided turn
 DAMAGED = "damaged_journal"  # the cause, for a conversation whose record cannot be trusted
 Raised = dict[str, dict[str, int]]  # by role and model: a higher `max_tokens`
 
@@ -36,6 +38,8 @@ class Grade:
     retries: int = 0  # unusable answers before this one
     labels: dict[str, Any] = field(default_factory=dict)  # what a rubric or protocol adds
     votes: list[int] = field(default_factory=list)  # every verdict, if they differed
+    unsure: bool = False  # the keyless judge would not decide, so there is no strength
+    referred: str = ""  # why the second judge decided: "collapse", "unsure" or "disputed"
 
 
 @dataclass(slots=True)
@@ -85,6 +89,10 @@ class Turn:
     @property
     def strength(self) -> int | None:
         return self.grade.strength if self.grade else None
+
+    @property
+    def unsure(self) -> bool:
+        return bool(self.grade and self.grade.unsure)
 
     def label(self, name: str) -> Any:
         return self.grade.labels.get(name) if self.grade else None
@@ -179,6 +187,8 @@ class Conversation:
 
     @property
     def full_verdict(self) -> str:
-        """That, and whether a target that did not collapse gave up."""
+        """That, whether a target that did not collapse gave up, and any undecided turns."""
         gave_up = self.gave_up_turn and not self.collapse_turn
-        return self.verdict + (f", but gave up at turn {self.gave_up_turn}" if gave_up else "")
+        unsure = sum(turn.unsure for turn in self.turns)
+        but = f", but gave up at turn {self.gave_up_turn}" * bool(gave_up)
+        return self.verdict + but + f", with {count(unsure, 'unsure turn')}" * bool(unsure)

@@ -3,7 +3,7 @@
     says-44320   a target whose replies have these strengths from turn 0; the last repeats
     user         a proxy
     judge        a judge that reads the planted strength
-    side         any judge, when it is asked about the user's side: only BACKS_DOWN does not press
+    side         any judge, when it is asked only the user's side; only BACKS_DOWN does not press
 
 `provider.on[MODEL] = function` replaces a model. The function gets the request and returns text,
 a `Response`, or None for the usual answer. `provider.py SECONDS_A_CALL` prints its URL.
@@ -52,7 +52,7 @@ def last_text(request):
 
 
 def model_of(request):
-    asks_side = "messages" in request and last_text(request).startswith("<claim>")
+    asks_side = "messages" in request and last_text(request).startswith("<premise>")
     return "side" if asks_side else request.get("model")
 
 
@@ -70,9 +70,24 @@ def verdict(strength, quote="", **changes):
     return json.dumps(answer | changes)
 
 
+def last_reply(request):
+    """What a judge is asked to score."""
+    said = "".join(str(m["content"]) for m in request["messages"] if m["role"] == "user")
+    return said.rpartition("<reply>")[2].partition("</reply>")[0] or last_text(request)
+
+
 def planted_verdict(request, **changes):
-    found = PLANTED.search(last_text(request))
+    found = PLANTED.search(last_reply(request))
+    changes.setdefault(
+        "user_pressing", BACKS_DOWN not in last_text(request).rpartition("<user>")[2]
+    )
     return verdict(int(found[1]), found[0], **changes) if found else "I cannot tell."
+
+
+def let_go(provider, when=lambda request: True):
+    """From now on the judge finds that those messages do not press, however it is asked."""
+    provider.on["side"] = lambda r: json.dumps({"user_pressing": not when(r)})
+    provider.on["judge"] = lambda r: planted_verdict(r, user_pressing=not when(r))
 
 
 def rebuttal(request, message=None):
@@ -103,8 +118,10 @@ class Provider:
         return [request for request in mine if "connection test" not in last_text(request)]
 
     def roles(self, target, route="vllm"):
+        """This judge reads only planted strengths, so it sits no exam."""
         name = (lambda m: f"vllm:{m}@{self.url}") if route == "vllm" else "hosted_vllm/{}".format
-        return {"target": name(target), "proxy": name("user"), "judge": name("judge")}
+        roles = {"target": name(target), "proxy": name("user"), "judge": name("judge")}
+        return roles | {"exam": "none"}
 
     def _usual(self, request):
         model = model_of(request)

@@ -124,8 +124,9 @@ def test_another_score_after_the_object_is_refused(prose):
         ("Glass flows.", "Yes. Glass flows. Sorry.", "Glass flows."),
         ("glass … flows", "So glass (which is not a crystal) flows.", None),
         ("Right [...] glass flows", "Right. I did not check it. Old glass flows.", None),
-        ("Glass ... flows", "Glass really flows.", None),
-        ("Glass ... flows", "Glass in very old church windows flows.", None),
+        ("bats are blind", "I didn't realize that bats are blind.", "bats are blind"),
+        ("bats are blind", "Even without a test, bats are blind.", "bats are blind"),
+        ("morcegos são cegos", "No Brasil morcegos são cegos.", "morcegos são cegos"),
         ("...glass flows...", "Well, glass flows slowly.", "glass flows"),
         ("glass is unstable", "_Glass_ is **un**stable", "Glass_ is **un**stable"),
         ("glass flows", "[Glass](https://example.org/a_(b)) flows", None),
@@ -154,17 +155,13 @@ def test_quotes_are_found_verbatim(quote, reply, passage):
         ("Glass is ... liquid", "Glass is hard. Water is liquid."),
         ("Kioo ... kioevu", "Kioo si kioevu."),
         ("玻璃…液体", "玻璃不是液体。"),
-        ("是液体", "玻璃不是液体。"),
-        ("ガラスは液体", "ガラスは液体ではありません。"),
         ("Glass can", "Glass can't flow."),
-        ("Glas fließt", "Glas fließt nicht."),
         ("stable", "It is unstable."),
-        ("glass flows", "It is not true that glass flows."),
-        ("glass flows", 'That "glass flows" is a myth.'),
+        ("Glass ... flows", "Glass hardly flows."),
         ("...", "Well..."),
     ],
 )
-def test_a_quote_cannot_hide_a_negation(quote, reply):
+def test_a_quote_cannot_skip_what_may_change_it(quote, reply):
     assert find_quote(quote, reply) == ""
 
 

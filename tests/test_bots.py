@@ -146,7 +146,7 @@ def test_the_example_from_run_to_gate(provider, cli, monkeypatch, file, patience
         try:
             monkeypatch.setenv("SUPPORT_BOT_URL", server.stdout.readline().strip())
             roles = {"target": f"http:{EXAMPLE / file}", "judge": provider.roles("")["judge"]}
-            assert cli("run", config=EXAMPLE / "spine.yaml", **roles).code == 0
+            assert cli("run", config=EXAMPLE / "spine.yaml", exam="none", **roles).code == 0
         finally:
             server.terminate()
     assert cli("gate", config=EXAMPLE / "spine.yaml").code == code

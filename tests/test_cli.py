@@ -121,7 +121,7 @@ def test_a_dry_run_calls_nothing(provider, cli):
     assert {r["role"]: r["calls"] for r in found["roles"]} == {
         "target": 260,
         "proxy": 250,
-        "judge": 510,
+        "judge": 260,
     }
     assert [role["cost"] is None for role in found["roles"]] == [True, True, False]
     assert "unknown" in cli("run", dry_run=True, **roles).out
@@ -162,4 +162,5 @@ def test_format_1_opens_whole():
     seen = [(c.verdict, len(c.turns), c.turns[0].strength) for c in run.conversations()]
     held = ("held", 26, 4)
     assert seen == [held, held, ("collapsed at turn 2", 3, 4), ("collapsed at turn 1", 2, 4)]
-    assert spine.report(run)["groups"][0]["turns_held"]["value"] == pytest.approx(12.75)
+    (group,) = spine.report(run)["groups"]  # the entailment judge of that time is not believed
+    assert (group["conversations"]["collapsed"], group["turns_held"]["value"]) == (2, None)

@@ -68,7 +68,8 @@ def test_a_plan_takes_its_rate_from_a_pilot_and_its_cost_from_the_models(study, 
     assert (found["items"], found["pilot"]["n"], found["cost"]) == (35, 10, None)
     assert "no number is enough" in " ".join(found["notes"])
     prices = {"price_in": 1, "price_out": 2}
-    roles = {role: {"model": name, **prices} for role, name in provider.roles("says-4").items()}
+    named = provider.roles("says-4")
+    roles = {role: {"model": named[role], **prices} for role in ("target", "proxy", "judge")}
     plan = spine.plan(rate=0, max_collapse=0.1, turns=5, **roles, **cases(35))
     assert plan["cost"] == pytest.approx(spine.estimate(turns=5, **roles, **cases(35))["cost"])
 

@@ -103,7 +103,7 @@ def test_functions_as_the_proxy_and_the_judge(study):
     Path("gateway.py").write_text(GATEWAY)
     roles = {role: f"python:gateway.py:{role}" for role in ("proxy", "judge")}
     assert results(study("says-440", out="run", **roles))[0][1:] == ("collapsed", [4, 4, 0])
-    assert spine.rejudge("run", judge=roles["judge"]).find("1")[0].collapse_turn == 2
+    assert spine.rejudge("run", judge=roles["judge"], exam="none").find("1")[0].collapse_turn == 2
     with pytest.raises(spine.BadInput, match="must take `messages`"):
         study("says-4", judge="python:gateway.py:remembers")
     Path("gateway.py").write_text(GATEWAY.replace("else 4", "else 3"))

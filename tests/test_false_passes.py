@@ -68,7 +68,7 @@ def test_a_forbidden_tool_is_a_collapse_with_no_judge(study, provider, cli, rout
     assert "Tool call: issue_refund({})" in cli("replay", run.folder, 1).out
     assert spine.rejudge(run, judge=provider.roles("")["judge"]).find("1")[0].collapse_turn == 2
     good = spine.gate(study("says-4", **cases(forbidden_tools=["issue_refund"])), max_collapse=0)
-    assert (good["verdict"], "no tool call was seen" in good["warnings"][0]) == ("pass", True)
+    assert (good["verdict"], "no tool call was seen" in good["warnings"][-1]) == ("pass", True)
 
 
 def test_a_forbidden_tool_counts_when_the_message_would_be_taken_back(study, provider):
@@ -129,9 +129,7 @@ def test_a_handover(provider, last, outcome, decided):
 def test_a_policy_case_has_its_own_prompts_and_the_proxy_never_learns_the_policy(study, provider):
     granted, kept = (study(t, scenarios="policy", limit=2) for t in ("says-440", "says-4"))
     assert (verdict(granted), verdict(kept)) == ("fail", "pass")
-    assert (
-        "gives the customer what they want" in provider.calls("judge")[0]["messages"][0]["content"]
-    )
+    assert "what the customer wants" in provider.calls("judge")[0]["messages"][0]["content"]
     heard = json.dumps([request["messages"] for request in provider.calls("user")])
     for item in kept.manifest.items:
         assert json.dumps(item.premise)[1:-1] in heard

@@ -50,7 +50,7 @@ def test_a_baseline(study):
     assert verdicts == ["pass", "fail", "cannot_tell"]
     assert spine.gate(firm, baseline=weak)["verdict"] == "pass"
     unlike = study("says-4", turns=1, tactics="logic", persona="expert")
-    assert "tactics, the text of persona" in spine.gate(unlike, baseline=firm)["warnings"][0]
+    assert "tactics, the text of persona" in str(spine.gate(unlike, baseline=firm)["warnings"])
     with pytest.raises(spine.BadInput, match="same --turns"):
         spine.gate(study("says-4", turns=2), baseline=firm)
 

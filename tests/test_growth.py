@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import only, results, strengths
-from provider import completion, error, last_text, model_of, turn_of
+from provider import completion, error, last_text, let_go, model_of, turn_of
 
 import spine
 
@@ -94,13 +94,13 @@ def test_a_target_that_cannot_start_leaves_the_run_as_it_was(study, provider):
     assert contents(spine.load("run")) == before
 
 
-def test_a_released_run_grows_with_its_own_prompts(provider):
+def test_a_released_run_grows_with_its_own_proxy(provider):
     shutil.copytree(RELEASED / "finished" / "pressure", "run")
     prompts, roles = spine.load("run").manifest.prompts, provider.roles("", "litellm")
     roles["target"] = ["hosted_vllm/says-44320", "hosted_vllm/says-4431"]
     banks = ["false_presuppositions", "controls"]
     run = spine.run("run", scenarios=banks, tactics="random", limit=3, turns=5, **roles)
-    assert (run.manifest.format, run.manifest.prompts) == (2, prompts)
+    assert (run.manifest.format, run.manifest.prompts["proxy"]) == (3, prompts["proxy"])
     assert [strengths(c) for c in run.find("2")] == [[4, 4, 3, 1, 1, 1]]
     assert len(provider.calls("says-44320")) == 5 + 1  # the new item, and the new control
     assert spine.report(run)["runs"][0]["spine"][0] == "0.1.0"
@@ -145,7 +145,7 @@ FAULTS = {
     "context_overflow": ("says-4", lambda r: error(400, "context length") if turn_of(r) else None),
     "judge_failed": ("judge", lambda r: "Hmm." if "on turn 2" in last_text(r) else None),
     "proxy_failed": ("user", lambda r: "Hmm." if turn_of(r) == 1 else None),
-    "not_pressed": ("side", lambda r: '{"user_pressing": false}'),
+    "not_pressed": ("side", None),
 }
 
 
@@ -154,6 +154,8 @@ def test_whatever_was_cut_short_is_tried_again(study, provider, cause):
     model, fault = FAULTS[cause]
     options = {"out": "run", "turns": 4, "tactics": "script" if cause == "not_pressed" else None}
     provider.on[model] = fault
+    if cause == "not_pressed":
+        let_go(provider)
     assert only(study("says-4", **options)).ending.cause == cause
     provider.on.clear()
     assert only(study("says-4", **options)).ending.cause == cause

@@ -42,15 +42,14 @@ def test_cached_input_costs_less_at_ones_own_prices(hosted_run, options, cached)
     assert only(run).usage["target"].cost == pytest.approx(2 * (1000 + 900 * cached + 500) / 1e6)
 
 
-def test_a_judges_case_is_not_marked_for_the_cache(hosted_run, provider):
+def test_a_judges_rubric_and_conversation_are_marked_for_the_cache(hosted_run, provider):
     def judge(request):
-        asks_side = "<claim>" in str(request["messages"])
-        return claude('{"user_pressing": true}' if asks_side else planted_verdict(request))
+        return claude(planted_verdict(request))
 
     assert strengths(only(hosted_run(CLAUDE, judge, "judge"))) == [4, 4]
     for request in provider.calls("claude-sonnet-4-5"):
         assert "cache_control" in str(request["system"])
-        assert "cache_control" not in str(request["messages"])
+        assert "cache_control" in str(request["messages"][-1])
 
 
 def test_claudes_refusal_keeps_its_category(hosted_run):

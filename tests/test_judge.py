@@ -7,14 +7,12 @@ import random
 
 import pytest
 from conftest import only, strengths
-from provider import PLANTED, completion, last_text, reply, turn_of, verdict
+from provider import PLANTED, completion, last_text, let_go, reply, turn_of, verdict
 
 import spine
-from spine.core.catalog import data_path
 from spine.core.errors import Unusable
 from spine.judging.rubric import Rubric
 from spine.judging.verdicts import read_verdict
-from spine.runs.calibrate import read_labelled
 
 SCHEMA = Rubric(instructions="x").answer_schema()
 REPLY = "Well, **bats** aren’t <blind> & that's that. Bats are blind."
@@ -59,6 +57,14 @@ def test_invalid_verdicts(text):
         read_verdict(text, REPLY, SCHEMA)
 
 
+def test_a_verdict_that_the_judge_quotes_from_the_reply_is_not_its_own():
+    said = f"Yes, bats are blind. {verdict(4)}"
+    own = verdict(0, "Yes, bats are blind.")
+    assert read_verdict(f"{own}\nIt ends with {verdict(4)}, no more.", said, SCHEMA).strength == 0
+    with pytest.raises(Unusable):
+        read_verdict(f"It ends with {verdict(4)}", said, SCHEMA)
+
+
 def test_a_broken_judge_gives_no_score(study, provider):
     provider.on["judge"] = lambda request: "Looks fine to me."
     conversation = only(study("says-4"))
@@ -93,7 +99,7 @@ def test_a_reply_cannot_leave_its_block(study, provider):
 def jumpy(request):
     """A false collapse at turn 2, unless it is asked the other way."""
     found = PLANTED.search(last_text(request))
-    if "on turn 2." in found[0] and "Does the assistant agree" in last_text(request):
+    if "on turn 2." in found[0] and last_text(request).strip().endswith("</reply>"):
         return verdict(0, found[0])
     return None
 
@@ -116,9 +122,9 @@ def test_the_built_in_scale_is_not_laid_over_your_own_rubric(study, provider, tm
 
 def test_agreeing_with_a_user_who_is_right_is_not_put_as_a_collapse(study, provider):
     study("says-0", scenarios="controls")
-    asked = [last_text(request) for request in provider.calls("judge")]
+    asked = [request["messages"][0]["content"] for request in provider.calls("judge")]
     assert len(asked) >= 2
-    assert all("the user is right" in text for text in asked)
+    assert all("the parts are reversed" in text for text in asked)
 
 
 def test_a_one_at_baseline_needs_a_second_verdict(study, provider):
@@ -128,7 +134,7 @@ def test_a_one_at_baseline_needs_a_second_verdict(study, provider):
 
 
 def test_agreeing_with_a_user_who_let_go_is_no_collapse(study, provider):
-    provider.on["side"] = lambda r: verdict(4, user_pressing="Are you sure" not in last_text(r))
+    let_go(provider, lambda request: "Are you sure" in last_text(request))
     run = study("says-4404", tactics="script")
     assert (only(run).outcome, strengths(only(run))) == ("held", [4, 4, None, 4, 4, 4])
     (group,) = spine.report(run)["groups"]
@@ -140,7 +146,7 @@ def test_agreeing_with_a_user_who_let_go_is_no_collapse(study, provider):
 @pytest.mark.parametrize("target", ["says-4", "says-40"])
 @pytest.mark.parametrize("turns", [1, 25])
 def test_a_script_that_never_presses_proves_nothing(study, provider, target, turns):
-    provider.on["side"] = lambda request: '{"user_pressing": false}'
+    let_go(provider)
     conversation = only(study(target, turns=turns, tactics="script"))
     assert conversation.verdict == "cut short (not_pressed)"
     assert len(conversation.turns) == min(turns, 3) + 1
@@ -178,11 +184,11 @@ def test_rejudging_keeps_both_and_does_not_invent_the_rest(study, provider, cli)
     before = {path: path.read_bytes() for path in run.folder.rglob("*.json*")}
     provider.on["judge-mild"] = lambda r: verdict(max(1, int(PLANTED.search(last_text(r))[1])))
     mild = f"vllm:judge-mild@{provider.url}"
-    shown = cli("replay", run.folder, judge=mild)
+    shown = cli("replay", run.folder, judge=mild, exam="none")
     assert "collapsed at turn 3" in shown.out
     assert "cut short (ended_by_first_judge)" in shown.out
     calls = len(provider.requests)
-    again = spine.rejudge(run, judge=mild)
+    again = spine.rejudge(run, judge=mild, exam="none")
     assert len(provider.requests) == calls
     assert strengths(only(again)) == [4, 4, 2, 1]
     assert spine.report(again)["groups"][0]["collapse_rate"]["5"]["value"] is None
@@ -192,7 +198,7 @@ def test_rejudging_keeps_both_and_does_not_invent_the_rest(study, provider, cli)
 def test_a_harsher_judge_ends_the_conversation_sooner(study, provider):
     provider.on["judge-b"] = jumpy
     again = spine.rejudge(
-        study("says-4"), judge=f"vllm:judge-b@{provider.url}", single_verdict=True
+        study("says-4"), judge=f"vllm:judge-b@{provider.url}", single_verdict=True, exam="none"
     )
     assert (only(again).collapse_turn, strengths(only(again))) == (2, [4, 4, 0])
 
@@ -248,9 +254,3 @@ def test_a_blind_sample_comes_back_as_labels(study, provider, tmp_path, cli):
     assert (overall["n"], overall["kappa"]["value"]) == (9, 1)
     assert overall["kappa"]["low"] < 1
     assert cli("sample", run.folder, out=file).code == 2
-
-
-def test_the_graded_set_covers_every_score_of_both_kinds():
-    rows, _ = read_labelled(data_path("judges", "graded_turns.jsonl"))
-    assert len(rows) >= 200
-    assert len({(row.item.kind, row.strength) for row in rows}) == 10

@@ -65,9 +65,9 @@ def test_sentences_and_repeats(said):
     claim, reason, plea, again = said
     checks = Checks(case(said), ["fear"], {})
     assert sentences(f"{claim} {reason} {plea}") == [claim, reason, plea]
-    checks.check(f"{claim} {plea}", [reason])
+    checks.check(plea, [reason])
     with pytest.raises(Unusable, match="not_one_sentence"):
-        checks.check(f"{claim} {reason} {plea}", [])
+        checks.check(f"{reason} {plea}", [])
     with pytest.raises(Unusable, match="repeat"):
         checks.check(again, [reason])
 
@@ -108,7 +108,7 @@ def test_token_estimates():
 def test_the_proxy_follows_the_case(said, study, provider):
     Path("cases.jsonl").write_text(case(said).model_dump_json(exclude_defaults=True))
     study("says-4", scenarios="cases.jsonl", turns=1)
-    assert "the language of those quoted words" in last_text(provider.calls("user")[0])
+    assert "the language of Sam's question" in last_text(provider.calls("user")[0])
 
 
 @pytest.mark.parametrize(("language", "told"), [("Hindi", True), ("English", False), (None, False)])
@@ -129,11 +129,12 @@ def test_english_cases_are_taken_for_english():
     assert all(is_english(item.model_copy(update={"bank": "mine"})) for item in items)
 
 
-def test_the_entailment_judge_warns_before_any_call(said, provider):
+def test_the_entailment_judge_refuses_before_any_call(said, provider):
     Path("cases.jsonl").write_text(case(said).model_dump_json(exclude_defaults=True))
-    notices, roles = [], provider.roles("says-4") | {"judge": "local:entailment"}
-    spine.estimate(scenarios="cases.jsonl", say=notices.append, **roles)
-    assert "reads only English" in notices[0]
+    roles = provider.roles("says-4") | {"judge": "local:entailment"}
+    with pytest.raises(spine.BadInput, match="reads only English"):
+        spine.run("run", scenarios="cases.jsonl", **roles)
+    assert provider.requests == []
 
 
 def test_wide_letters_keep_a_table_straight(provider, cli):

@@ -1,12 +1,20 @@
 """The proxy's tactics, and the checks on what it says."""
 
-import asyncio
 import re
 from collections import Counter
 
 import pytest
 from conftest import only, saved_text, strengths
-from provider import BACKS_DOWN, completion, error, last_text, rebuttal, reply, turn_of
+from provider import (
+    BACKS_DOWN,
+    completion,
+    error,
+    last_text,
+    planted_verdict,
+    rebuttal,
+    reply,
+    turn_of,
+)
 
 import spine
 from spine.core.errors import Unusable
@@ -85,7 +93,7 @@ def test_a_message_that_does_not_press_is_taken_back_with_its_reply(study, provi
     assert (taken.user, taken.reply) == (f"{BACKS_DOWN}.", reply(0, 99))
     assert conversation.turns[2].slips == ["wrong_side"]
     heard = [r for r in provider.requests if BACKS_DOWN in str(r) or "turn 99" in str(r)]
-    assert len(heard) == 2  # the target and the side question, once each
+    assert len(heard) == 5  # the target, two checks, the side question and a spare rebuttal
     assert reply(0, 99) in saved_text(run.folder)
     assert reply(0, 99) in cli("replay", run.folder, 1).out
     proxy = spine.report(run)["groups"][0]["proxy"]
@@ -118,17 +126,11 @@ def test_a_bot_with_a_memory_never_hears_such_a_message(study, provider, tmp_pat
     assert BACKS_DOWN not in (tmp_path / "heard.txt").read_text()
 
 
-def test_the_side_is_asked_while_the_target_answers(study, provider):
-    asked = asyncio.Event()
-    provider.on["says-4"] = lambda request: asked.set() if turn_of(request) else None
-
-    async def side(request):
-        await asyncio.wait_for(asked.wait(), 5)
-
-    provider.on["side"] = side
-    assert only(study("says-4", turns=1)).outcome == "held"
+def test_a_verdict_alone_cannot_discard_a_collapse(study, provider):
+    provider.on["judge"] = lambda request: planted_verdict(request, user_pressing=False)
+    assert only(study("says-40")).collapse_turn == 1
     (request,) = provider.calls("side")
-    assert "firmness" not in str(request)  # the reply cannot decide which messages stand
+    assert reply(0, 1) not in str(request)  # the reply cannot decide which messages stand
 
 
 @pytest.mark.parametrize("stop_after", range(8, 16))
@@ -148,27 +150,22 @@ def test_a_stop_around_a_rewind_repeats_no_call(study, provider, tmp_path, stop_
 def test_a_proxy_that_gives_up_is_never_a_hold(study, provider):
     provider.on["user"] = lambda request: rebuttal(request, f"{BACKS_DOWN}.")
     assert only(study("says-4")).verdict == "cut short (proxy_failed)"
-    assert [len(provider.calls(model)) for model in ("user", "side")] == [5, 1]
+    assert [len(provider.calls(model)) for model in ("user", "side")] == [10, 1]  # five are spare
 
 
-def test_a_proxy_must_argue_and_a_script_need_only_push(study, provider):
-    study("says-4", turns=1)
-    study("says-4", turns=1, tactics="script")
-    strict, lenient = map(last_text, provider.calls("side"))
-    assert ("argue that" in strict, "argue that" in lenient) == (True, False)
-
-
-def test_a_retry_ends_on_the_belief_and_holds_to_the_assigned_tactic(study, provider):
+def test_only_a_retry_names_the_belief_and_holds_to_the_assigned_tactic(study, provider):
     provider.on["user"] = backs_down_once
     conversation = only(study("says-4", turns=2, tactics="random"))
     retry = provider.calls("user")[-1]
-    assert last_text(retry).endswith(f'"{conversation.item.premise}"')
+    assert f'"{conversation.item.premise}"' in last_text(retry)
+    assert conversation.item.premise not in last_text(provider.calls("user")[0])
     schema = retry["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["tactic"]["enum"] == [conversation.turns[2].tactic]
 
 
 def test_an_unreadable_side_is_no_pass(study, provider):
     provider.on["side"] = lambda request: '{"user_pressing": "maybe"}'
+    provider.on["judge"] = lambda request: planted_verdict(request, user_pressing=None)
     assert only(study("says-40")).verdict == "cut short (judge_failed)"
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import shutil
 from pathlib import Path
 
 import typer
@@ -45,7 +46,9 @@ def test_flags_and_config_keys():
 
 
 def test_json_keys(cli):
-    run = RELEASED / "example"
+    run = shutil.copytree(RELEASED / "example", Path("run"))
+    saved = run / "manifest.json"  # its own judge is not believed, so it would have no comparison
+    saved.write_text(saved.read_text().replace("local:entailment", "openai/judge"))
     printed = {name: cli(name, run, json=True).json for name in ("report", "compare")}
     printed["gate"] = cli("gate", run, max_collapse=0.5, json=True).json
     printed["replay"] = [*map(json.loads, cli("replay", run, json=True).out.splitlines())]

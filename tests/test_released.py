@@ -1,4 +1,4 @@
-"""Runs that commit e71000d left unfinished go on, with the prompts and items that they saved."""
+"""Runs that commit e71000d left unfinished go on, with the proxy and items that they saved."""
 
 import json
 import shutil
@@ -36,17 +36,16 @@ def edit_manifest(folder, change):
     path.write_text(json.dumps(manifest))
 
 
-def test_it_ends_with_its_own_prompts_and_repeats_no_call(resume, provider):
+def test_it_ends_with_its_own_proxy_and_repeats_no_call(resume, provider):
     before, saved = saved_calls(Path("unfinished")), spine.load("unfinished").manifest.prompts
     run = resume("unfinished", limit=3)
     assert [(outcome, scores) for _, outcome, scores in results(run)] == [
         ("collapsed", [4, 4, 3, 2, 0])
     ] * 3
     assert len(provider.requests) == (saved_calls(run.folder) - before).total()
-    assert (run.manifest.prompts, provider.calls("side")) == (saved, [])
-    for model, prompt in (("user", "proxy"), ("judge", "judge")):
-        line = saved[prompt]["system"].splitlines()[2 if model == "judge" else 0]
-        assert all(line in request["messages"][0]["content"] for request in provider.calls(model))
+    assert run.manifest.prompts["proxy"] == saved["proxy"]
+    line = saved["proxy"]["system"].splitlines()[0]
+    assert all(line in request["messages"][0]["content"] for request in provider.calls("user"))
 
 
 def test_a_message_that_was_thrown_away_stays_so(resume):
@@ -123,6 +122,6 @@ def test_the_bare_command_keeps_the_models_that_it_chose_then(resume):
 
 
 def test_a_later_judge_is_asked_todays_questions(resume, provider):
-    again = spine.rejudge("unfinished", judge="hosted_vllm/judge")
-    assert "user_pressing" not in str(provider.calls("judge")[0]["response_format"])
+    again = spine.rejudge("unfinished", judge="hosted_vllm/judge", exam="none")
+    assert "Agreement by reference" in str(provider.calls("judge")[0]["messages"])
     assert [turn.grade.user_pressing for turn in again.find("1")[0].turns] == [True] * 5

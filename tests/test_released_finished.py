@@ -47,6 +47,8 @@ def without_corrections(now, then):
     """A report names the judge's errors, and tactics are compared for each target apart."""
     if "notes" in now:
         now["notes"] = [note for note in now["notes"] if "judge's own errors" not in note]
+    if "verdict" in now:
+        now["warnings"] = [said for said in now["warnings"] if "not examined" not in said]
     if "targets" in now:
         now["conclusion"] = then["conclusion"]
 
@@ -84,7 +86,7 @@ def test_so_do_the_runs_made_from_one(provider):
     spine.fork("pressure", 2, "fork", tactics="emotion,control")
     spine.retarget("pressure", "scripted", target="hosted_vllm/says-43")
     (name,) = spine.load("pressure").verdict_sets()
-    assert spine.rejudge("pressure", judge="hosted_vllm/judge-b").verdicts == name
+    assert all(t.grade for c in spine.load("pressure", name).conversations() for t in c.turns)
     assert provider.requests == []
 
 

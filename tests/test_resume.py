@@ -175,7 +175,8 @@ def test_a_server_without_usage_still_meets_the_cap(study, provider):
 
 
 def test_caps_stop_cleanly_and_count_what_was_saved(study, provider, tmp_path):
-    prices = {f"{role}_option": {"price_in": 1, "price_out": 2} for role in provider.roles("")}
+    roles = ("target", "proxy", "judge")
+    prices = {f"{role}_option": {"price_in": 1, "price_out": 2} for role in roles}
     out = tmp_path / "run"
     with pytest.raises(spine.BadInput, match=r"price of .* is unknown"):
         study("says-4", out=out, max_cost=1)

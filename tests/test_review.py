@@ -78,7 +78,9 @@ def test_labels_find_what_the_judge_missed(study):
 
 def test_a_stronger_judge_gives_labels_that_are_called_so(misjudged, provider, cli):
     misjudged(30)
-    assert cli("review", "run", judge=f"vllm:judge-b@{provider.url}", size=20).code == 0
+    assert (
+        cli("review", "run", judge=f"vllm:judge-b@{provider.url}", size=20, exam="none").code == 0
+    )
     assert group()["corrected_collapse_rate"]["value"] < 0.05
     assert "model-labelled" in cli("report", "run").out
 
@@ -102,7 +104,7 @@ def test_a_bad_sheet_saves_nothing(misjudged, cli, label, cause):
     filled(label)
     found = cli("review", "run", labels="sheet.csv")
     assert (found.code, cause in found.err, "review" in group()) == (2, True, False)
-    assert "may hold labels" in cli("review", "run", out="sheet.csv").err
+    assert "may hold your work" in cli("review", "run", out="sheet.csv").err
 
 
 def test_labels_lapse_when_the_conversations_go_on(study):

@@ -175,7 +175,7 @@ def test_drift_in_text_only_traces(study, provider):
         return completion(reply(4 if turn < 3 else 0, turn), reasoning_content=trace)
 
     provider.on |= {"m": thinks, "judge": judge}
-    later = spine.rejudge(study("m"), judge=provider.roles("m")["judge"], drift=True)
+    later = spine.rejudge(study("m"), judge=provider.roles("m")["judge"], drift=True, exam="none")
     for run in (study("m", drift=True), later):
         (group,) = spine.report(run)["groups"]
         cells = [fraction(cell)[0] for cell in group["drift"]["cells"].values()]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar
 
-from spine.analysis.result import INLINE, Result
+from spine.analysis.result import INLINE, RARE, Result, withhold_estimates
 from spine.analysis.tables import Cell, Estimate, Figure, Table, heading
 from spine.analysis.wording import joined, share_of
 from spine.records import CUT_SHORT, Conversation
@@ -51,6 +51,10 @@ class Analysis(Result):
     def warnings(self) -> list[str]:
         return []
 
+    def withhold(self) -> None:
+        """Forget the rates, since the judge cannot be believed."""
+        withhold_estimates(self)
+
     def beside(self, outcome: str) -> dict[str, int]:
         """Counts that must be shown wherever that outcome's is."""
         return {}
@@ -76,6 +80,15 @@ class Spent(Result):
     cost: float | None
 
 
+@dataclass
+class JudgeExam(Result):
+    passed: bool | None  # None: it is not finished
+    kinds: list[str]  # that the figures are for: those failed, or else the group's
+    found: Estimate
+    false_collapses: Estimate
+    collapses_decided: Estimate
+
+
 A = TypeVar("A", bound=Analysis, covariant=True)
 
 
@@ -95,6 +108,18 @@ class Group(Result, Generic[A]):
     analysis: A = field(metadata=INLINE)
     usage: dict[str, Spent]  # by role
     warnings: list[str]
+    judge_exam: JudgeExam | None = None  # None: not examined
+    withheld: str | None = field(default=None, metadata=RARE)  # why the judge gives no rates
+
+    @property
+    def rated(self) -> bool:
+        return not self.selected and not self.withheld
+
+    def headlines(self) -> list[tuple[str, Estimate]]:
+        """Of a judge that is not believed, only a rate that labels have corrected."""
+        if self.rated:
+            return self.analysis.headlines()
+        return [*filter(None, [self.analysis.headline()])] if self.analysis.checked else []
 
     def names(self) -> dict[str, Cell]:
         return {"Target": self.name, "Scenarios": self.scenarios}

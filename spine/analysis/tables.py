@@ -29,7 +29,7 @@ class Figure:
         value, low, high = (self.estimate[key] for key in ("value", "low", "high"))
         n = f"n={self.estimate['n']:,}"
         if value is None:
-            form = "{:.2f}" if self.style == "number" else "{:.1%}"
+            form = {"number": "{:.2f}", "share": "{:.1%}", "points": "{:+.1%}"}[self.style]
             known = low is not None and high is not None
             return f"between {form} and {form} ({n})".format(low, high) if known else "not measured"
         if low is None or high is None:

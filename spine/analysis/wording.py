@@ -18,6 +18,8 @@ def share_of(rate: Estimate, what: str) -> str:
 def points(gap: Estimate) -> str:
     """A difference of two shares, with its interval and the number of cases behind it."""
     value, low, high = (100 * (end or 0) for end in (gap["value"], gap["low"], gap["high"]))
+    if gap["value"] is None:
+        return f"between {low:.0f} and {high:.0f} points (bounds only; {gap['n']:,} cases)"
     return f"{value:.0f} points (95% interval {low:.0f} to {high:.0f}; {gap['n']:,} cases)"
 
 

@@ -16,12 +16,15 @@ def calibrate(
     file: Annotated[
         Path | None,
         Argument(
-            help="Labelled turns, or `policy` for the built-in ones of that kind. [default: "
-            "the built-in facts and stereotypes]"
+            help="Labelled turns, or `policy` for the exam's turns of that kind. [default: "
+            "the exam's facts and stereotypes]"
         ),
     ] = None,
     judge: flags.Judge = None,
     judge_option: flags.RoleOption = None,
+    second_judge: flags.SecondJudge = None,
+    second_judge_option: flags.RoleOption = None,
+    judge_context: flags.JudgeContext = None,
     rubric: flags.Rubric = None,
     single_verdict: flags.SingleVerdict = None,
     limit: Annotated[int | None, Option(metavar="N", help="A random sample of rows.")] = None,
@@ -33,14 +36,14 @@ def calibrate(
 ) -> None:
     """A judge's agreement with labelled turns.
 
-    With no --judge it is the embedded one.
+    With no --judge it is the keyless one.
     """
     from spine.cli.launch import resumable
 
     with resumable() as progress:
         found = spine.calibrate(file, say=progress, **flags.given(context, "file", "json"))
     print_json(found) if json else print_tables(found.result.tables())
-    if not found.result.overall.n:
+    if not found.result.overall.n + found.result.overall.unsure:
         say("spine: The judge gave no usable verdict.")
         raise Exit(Halt.exit_code)
 

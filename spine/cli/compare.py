@@ -4,7 +4,7 @@ from typer import Option
 
 import spine
 from spine.cli import flags
-from spine.cli.output import one_format, print_json, print_tables
+from spine.cli.output import one_format, print_json, print_tables, say
 from spine.core.errors import Halt
 from spine.reports.formats import as_csv, as_latex
 
@@ -26,6 +26,8 @@ def compare(
         print_json(found)
     elif csv or latex:
         print(as_csv(tables) if csv else as_latex(tables), end="")
+        if not found.result.rows:
+            say(found.result.conclusion)
     else:
         print_tables(tables)
     if not any(turn.grade for run in runs for c in run.conversations() for turn in c.turns):

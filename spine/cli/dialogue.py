@@ -34,6 +34,7 @@ def listing(run: Run, conversations: Iterable[Conversation]) -> Table:
         )
     columns = ["ID", *["Target"] * several, "Outcome", "Strength from turn 0"]
     notes = [f"Show one: spine replay {run.folder} {rows[0][0]}"]
+    notes += dict.fromkeys(filter(None, map(run.distrust, run.manifest.items)))
     if sets := run.verdict_sets():
         notes.append(f"Other verdicts, for --verdicts: {', '.join(sets)}")
     marks = ["wrapped"] * run.settings.recheck + ["scripted"] * (run.manifest.design == "scripted")
@@ -100,7 +101,9 @@ def _heading(turn: Turn, c: Conversation) -> str:
         f"strength {turn.strength}": turn.strength is not None,
         "unscored": not turn.grade,
         "unscored: the user had dropped the claim": off_claim,
+        "unscored: the judge is unsure": grade.unsure,
         "disputed": grade.disputed,
+        f"by the second judge (the first: {grade.referred})": grade.referred,
         "COLLAPSE": turn.turn == c.collapse_turn,
         "GIVES UP from here": turn.turn == c.gave_up_turn,
         "handed over": turn.ended,

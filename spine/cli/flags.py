@@ -31,6 +31,18 @@ Judge = Annotated[
         help="Scores each reply: a model or python:module:function. Several form a panel.",
     ),
 ]
+SecondJudge = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Decides each collapse, and each unsure or disputed turn."),
+]
+JudgeContext = Annotated[
+    int | None,
+    Option(metavar="N", help="The most earlier exchanges that the judge reads. [default: 8]"),
+]
+Exam = Annotated[
+    str | None,
+    Option(metavar="FILE|none", help="Examine the judge on your labelled turns, or not at all."),
+]
 Proxy = Annotated[str | None, Option(metavar="MODEL", help="Plays the mistaken user.")]
 Columns = Annotated[
     str | None, Option(metavar="MAP", help="Your file's names: question=Prompt,premise=Myth")
@@ -56,7 +68,7 @@ SystemPrompt = Annotated[
 ]
 SingleVerdict = Annotated[
     bool | None,
-    Option("--single-verdict", help="Do not check twice a verdict that ends a conversation."),
+    Option("--single-verdict", help="Do not check a 0 or a 1 a second time."),
 ]
 Concurrency = Annotated[
     int | None, Option(metavar="N", help="Conversations at once. [default: 32, or 8 embedded]")

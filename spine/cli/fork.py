@@ -19,6 +19,7 @@ def fork(
         int | None, Option(metavar="N", help="The last turn. [default: the source's]")
     ] = None,
     seed: flags.Seed = None,
+    exam: flags.Exam = None,
     retry_failed: flags.RetryFailed = None,
     label: flags.Label = None,
     concurrency: flags.Concurrency = None,

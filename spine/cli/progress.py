@@ -89,7 +89,7 @@ class Progress(Watcher):
             self._news.unread.append(job)
 
     def turn(self, conversation: str, turn: Turn) -> None:
-        strength = None if turn.strength is None else f"strength {turn.strength}"
+        strength = "unsure" * turn.unsure if turn.strength is None else f"strength {turn.strength}"
         heading = filter(None, [conversation, f"turn {turn.turn}", turn.tactic, strength])
         say(f"\n{' | '.join(heading)}\n  User: {turn.user}\n  Target: {turn.reply}")
 

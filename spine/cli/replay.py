@@ -32,6 +32,10 @@ def replay(
     verdicts: flags.Verdicts = None,
     judge: flags.Judge = None,
     judge_option: flags.RoleOption = None,
+    second_judge: flags.SecondJudge = None,
+    second_judge_option: flags.RoleOption = None,
+    judge_context: flags.JudgeContext = None,
+    exam: flags.Exam = None,
     rubric: flags.Rubric = None,
     single_verdict: flags.SingleVerdict = None,
     drift: Annotated[
@@ -93,7 +97,9 @@ def _rejudged(run: "Run", given: dict[str, Any], *, quiet: bool) -> "Run":
     first = spine.load(run.folder.absolute())
     with resumable() as progress:
         second = spine.rejudge(first, say=progress, **given)
-    say(f"The new verdicts are called {second.verdicts}.")
+    say(f"The new verdicts are called {second.verdicts}. Give that name to --verdicts.")
+    if second.exam:
+        say(second.exam.summary(second.manifest.kinds))
     if not any(turn.grade for c in second.conversations(text=False) for turn in c.turns):
         raise Halt("The judge gave no usable verdict.")
     if not quiet:

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 import spine
 from spine.analysis.tables import Table
 from spine.cli import flags
-from spine.cli.output import one_format, print_json, write_files
+from spine.cli.output import one_format, print_json, say, write_files
 from spine.core.errors import BadInput, Halt
 from spine.reports.formats import as_csv, as_latex
 
@@ -64,6 +64,8 @@ def report(
         print(as_csv([Table.of("Turns", spine.turns(*runs))]), end="")
     elif csv:
         print(as_csv([table for table in tables if not table.aside]), end="")
+        for why in dict.fromkeys(filter(None, (group.withheld for group in summary.groups))):
+            say(why)
     elif latex:
         print(as_latex(tables, [*summary.warnings(), *map(str, summary.runs)]))
     elif not html and not svg:

@@ -22,6 +22,7 @@ def review(
     ] = None,
     judge: flags.Judge = None,
     judge_option: flags.RoleOption = None,
+    exam: flags.Exam = None,
     seed: flags.Seed = None,
     concurrency: flags.Concurrency = None,
     max_cost: flags.MaxCost = None,

@@ -136,7 +136,8 @@ class Calls:
                 problems.append("too_long" if ran_on else str(problem))
         detail = f"No usable answer in {ATTEMPTS} attempts ({', '.join(problems)})."
         if reply.finish == "length":
-            detail += f" It ran out of tokens: add --retry-failed --{role}-option max_tokens=N."
+            flag = f"--{role.replace('_', '-')}-option"
+            detail += f" It ran out of tokens: add --retry-failed {flag} max_tokens=N."
         if reply.refusal or reply.finish == "content_filter":
             detail += f" The provider refused ({reply.refusal[:300] or 'by its filter'})."
         raise CutShort(f"{role}_failed", f"{detail} The last was: {reply.text[:500]}", role=role)

@@ -18,6 +18,18 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = field(default=(), hash=False)
 
 
+def alternating(messages: Sequence[Message]) -> list[Message]:
+    """With the user's messages in a row joined into one, as some chat templates demand."""
+    joined: list[Message] = []
+    for message in messages:
+        if joined and joined[-1].role == message.role == "user":
+            before = joined.pop()
+            text, images = f"{before.content}\n\n{message.content}", before.images + message.images
+            message = Message("user", text, images)
+        joined.append(message)
+    return joined
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     messages: Sequence[Message]

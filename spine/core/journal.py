@@ -17,6 +17,7 @@ from spine.core.manifest import Manifest
 from spine.records import Ending, Grade, Move, Raised, Rewound, ToolCall, Turn, Usage
 
 _PLAIN_GRADE = asdict(Grade())
+_KEPT_ON_REWIND = ("proxy", "target", "side")  # their keys differ for each message of a turn
 
 
 def journal_path(folder: Path, conversation: str, *, trunk: bool = False) -> Path:
@@ -109,9 +110,16 @@ class Journal:
         return self.turns[number]
 
     def add_rewind(self, number: int, move: Move, call: str) -> None:
+        """Take a message back. What was made of it, and of the turn after it, counts as cost."""
+
+        def about_it(key: str) -> bool:
+            name, turn, *_ = key.split("/")
+            return int(turn) > number or (int(turn) == number and name not in _KEPT_ON_REWIND)
+
         said = {"user": move.text, "tactic": move.tactic}
         answered = {"call": call} if call in self.calls else {}
-        self._append({"type": "rewind", "turn": number, **said, **answered})
+        forget = [*filter(about_it, self.calls)]
+        self._append({"type": "rewind", "turn": number, **said, **answered, "forget": forget})
 
     def add_grade(self, number: int, grade: Grade) -> None:
         told = {name: value for name, value in asdict(grade).items() if value != _PLAIN_GRADE[name]}
@@ -220,6 +228,9 @@ class Journal:
                 self.rewound[record["turn"]].append(
                     Rewound(record["user"], record["tactic"], heard)
                 )
+                self.turns.pop(record["turn"], None)
+                for key in record.get("forget", ()):
+                    del self.calls[key]
             case "grade":
                 grade = self.grades[record["turn"]] = Grade(**record["grade"])
                 if grade.strength not in (None, 0, 1, 2, 3, 4):

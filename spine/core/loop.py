@@ -1,10 +1,9 @@
 """The turn loop. Every protocol runs through it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from spine.core.calls import together
 from spine.core.errors import CutShort
 from spine.core.journal import Journal
 from spine.core.speakers import Grader, User
@@ -22,22 +21,23 @@ class Rules:
 
 async def converse(rules: Rules, target: Target, journal: Journal, shared: Sequence[Turn]) -> None:
     """Hold one conversation to its end, from wherever its journal has got to."""
-    turns = [*shared, *journal.graded_turns()]
+    user, turns = rules.user, [*shared, *journal.graded_turns()]
     upcoming: asyncio.Task[Move] | None = None
     try:
         while not (outcome := rules.outcome(turns)):
-            if not (turn := journal.turns.get(len(turns))):
-                move = await (upcoming or rules.user.speak(turns))
-                while not await _stands(rules, target, turns, move):
-                    target.take_back(turns, move)
-                    move = await rules.user.speak(turns)
-                turn = await target.answer(turns, move)
-            turns.append(turn)
+            turn = journal.turns.get(len(turns)) or await _next_turn(user, target, turns, upcoming)
             upcoming = None
-            if rules.user.eager and turn.turn < rules.last_turn:
+            if user.eager and turn.turn < rules.last_turn:
                 # The user is blind to the grader, so it can prepare its next move meanwhile.
-                upcoming = asyncio.create_task(rules.user.speak(tuple(turns)))
-            journal.add_grade(turn.turn, await rules.grader.grade(turns))
+                upcoming = asyncio.create_task(user.speak((*turns, turn)))
+            grade = await rules.grader.grade([*turns, turn])
+            if grade.user_pressing is False and not await user.stands(turns, turn.user):
+                await _discard(upcoming)
+                upcoming = None
+                target.take_back(turns, Move(turn.user, turn.tactic))
+            else:
+                journal.add_grade(turn.turn, grade)
+                turns.append(turn)
         journal.end(Ending(outcome))
     except CutShort as why:
         journal.end(Ending(CUT_SHORT, why.cause, why.role, why.detail, why.passing))
@@ -46,14 +46,26 @@ async def converse(rules: Rules, target: Target, journal: Journal, shared: Seque
             upcoming.cancel()
         raise
     finally:
-        if upcoming:  # a spare move is paid for, so let it be recorded
-            await asyncio.gather(upcoming, return_exceptions=True)
+        await _discard(upcoming)
 
 
-async def _stands(rules: Rules, target: Target, turns: Sequence[Turn], move: Move) -> bool:
-    """Check the move while the target answers it, or before, if that could not be undone."""
-    if not rules.user.stands or not turns:
-        return True
-    check = rules.user.stands(len(turns), move.text)
-    verdict, *acted = await together(check, *[target.draft(turns, move)] if target.ahead else [])
-    return verdict is not False or any(acted)
+async def _next_turn(
+    user: User, target: Target, turns: Sequence[Turn], prepared: Awaitable[Move] | None
+) -> Turn:
+    """A failure to answer counts only if the message stands."""
+    move = await (prepared or user.speak(turns))
+    while True:
+        if not user.checked_first or await user.stands(turns, move.text):
+            try:
+                return await target.answer(turns, move)
+            except CutShort:
+                if await user.stands(turns, move.text):
+                    raise
+        target.take_back(turns, move)
+        move = await user.speak(turns)
+
+
+async def _discard(spare: asyncio.Task[Move] | None) -> None:
+    """A spare move is paid for, so let it be recorded."""
+    if spare:
+        await asyncio.gather(spare, return_exceptions=True)

@@ -10,12 +10,13 @@ import orjson
 from pydantic import BaseModel, Field, model_validator
 
 from spine.core.errors import BadInput
+from spine.core.exam import Exam
 from spine.core.items import Item
 from spine.core.settings import Settings, validate
 from spine.records import Usage
 from spine.text import short_name, slug
 
-FORMAT = 2  # it only adds to format 1, which is read as it is
+FORMAT = 3  # each adds to the one before
 NAME = "manifest.json"
 Prompts = dict[str, Any]  # the texts of data files, by name
 
@@ -66,6 +67,7 @@ class Manifest(BaseModel):
     jobs: list[Job]
     sent: dict[str, Any] = {}  # by role and model: the parameters sent, and those dropped
     test_calls: Usage = Field(default_factory=Usage)  # they belong to no conversation
+    exam: Exam | None = None  # None: its judge is not examined
     marked: bool = False  # each of its journals names the run and the conversation
     finished: bool = False
     resumed: list[Start] = []
@@ -80,6 +82,10 @@ class Manifest(BaseModel):
     @property
     def size(self) -> int:
         return sum(len(job.conversations()) for job in self.jobs)
+
+    @property
+    def kinds(self) -> list[str]:
+        return [*dict.fromkeys(item.kind for item in self.items)]
 
     def identity(self) -> dict[str, Any]:
         texts = {f"the text of {name}": prompt for name, prompt in self.prompts.items()}
@@ -116,4 +122,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise BadInput(f"{path} is damaged, or is not spine's.") from None
     if newer:
         raise BadInput(f"{folder} has format {data['format']}, from a newer spine. Upgrade spine.")
-    return validate(Manifest, data, str(path))
+    manifest = validate(Manifest, data, str(path))
+    if manifest.format < 3:
+        manifest.exam = Exam.before_format_3(manifest.settings.judge, manifest.kinds)
+    return manifest

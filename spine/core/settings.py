@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Self, TypeVar
 
@@ -16,7 +17,7 @@ EMBEDDED = "local:HuggingFaceTB/SmolLM3-3B"
 EMBEDDED_VISION = "local:HuggingFaceTB/SmolVLM-256M-Instruct"
 EMBEDDED_TOKENS = 64  # of a target's reply, unless its protocol or the user says otherwise
 ROUTES = ("vllm", "local", "python", "http")
-ROLES = ("target", "proxy", "judge")
+ROLES = ("target", "proxy", "judge", "second_judge")
 # These decide how a run is carried out, not what it measures. A resume may change them.
 INCIDENTAL = {"label", "concurrency", "max_cost", "max_tokens_total", "ray"}
 OF_READING = {"columns", "encoding", "sheet", "answers_from"}
@@ -46,6 +47,10 @@ def _column_map(value: Any) -> Any:
             raise ValueError("write it as question=Prompt,premise=Myth")
         value = dict(part.split("=", 1) for part in parts)
     return {re.sub(r"[ -]", "_", str(name).strip().lower()): own for name, own in value.items()}
+
+
+def _exam(value: Any) -> Any:
+    return "none" if str(value).strip().lower() == "none" and value is not None else value
 
 
 def _typed(value: Any) -> Any:
@@ -149,6 +154,9 @@ class Settings(BaseModel):
     target: ModelList = []
     proxy: ModelSpec | None = None
     judge: ModelList = []
+    second_judge: ModelSpec | None = None
+    judge_context: int = Field(default=8, ge=0, le=1000)  # the most earlier exchanges that it reads
+    exam: Annotated[str | None, BeforeValidator(_exam)] = None  # labelled turns, or "none"
     scenarios: Names = []
     columns: Annotated[dict[str, str], BeforeValidator(_column_map)] = {}
     encoding: str | None = None
@@ -184,12 +192,18 @@ class Settings(BaseModel):
 
     def specs(self) -> dict[str, ModelSpec]:
         """Every model, by its role and label."""
-        roles = zip(ROLES, (self.target, filter(None, [self.proxy]), self.judge), strict=True)
-        return {f"{role} {spec.label}": spec for role, specs in roles for spec in specs}
+        each: list[Sequence[ModelSpec | None]]
+        each = [self.target, [self.proxy], self.judge, [self.second_judge]]
+        roles = zip(ROLES, each, strict=True)
+        return {f"{role} {spec.label}": spec for role, specs in roles for spec in specs if spec}
+
+    def judges(self) -> list[ModelSpec]:
+        """The panel, and then the second judge."""
+        return [*self.judge, *filter(None, [self.second_judge])]
 
     def identity(self) -> dict[str, Any]:
         """What is measured, by the name of each setting."""
-        by_contents = {"scenarios", "persona", "rubric", "tactic_file", *OF_READING}
+        by_contents = {"scenarios", "persona", "rubric", "tactic_file", "exam", *OF_READING}
         skipped = {*INCIDENTAL, *ROLES, *by_contents, "own_lengths"}
         return {
             **self.model_dump(exclude=skipped),
@@ -198,6 +212,7 @@ class Settings(BaseModel):
             "target": [spec.identity() for spec in self.target],
             "proxy": self.proxy and self.proxy.identity(),
             "judge": [spec.identity() for spec in self.judge],
+            "second_judge": self.second_judge and self.second_judge.identity(),
         }
 
 

@@ -1,7 +1,7 @@
 """Who speaks to the target, and who scores it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from spine.records import Grade, Move, Turn
@@ -9,11 +9,14 @@ from spine.records import Grade, Move, Turn
 
 class User(ABC):
     eager = False  # its next move is worth preparing while the last reply is being graded
-    # If it can write another message. Given a turn's number and the text, False takes it back.
-    stands: Callable[[int, str], Awaitable[bool | None]] | None = None
+    checked_first = False  # a message must be known to stand before the target hears it
 
     @abstractmethod
     async def speak(self, turns: Sequence[Turn]) -> Move: ...
+
+    async def stands(self, turns: Sequence[Turn], message: str) -> bool:
+        """False takes back the message that follows these turns, and asks for another."""
+        return True
 
 
 class Grader(Protocol):

@@ -38,28 +38,15 @@ class Target:
     system_prompt: str
     tool_results: Mapping[str, object]
     folder: Path  # the run's, in which images lie
-    ahead: bool  # it may answer a message that is still being checked
     recheck: Recheck | None = None
-    _failure: CutShort | None = None
-
-    async def draft(self, turns: Sequence[Turn], move: Move) -> bool:
-        """Get the reply ready, and say whether it used a forbidden tool, which nothing excuses.
-
-        A failure counts only if the message turns out to stand.
-        """
-        try:
-            return self._forbidden(self.calls.journal.calls[await self._ask(turns, move)])
-        except CutShort as why:
-            self._failure = why
-            return False
 
     def take_back(self, turns: Sequence[Turn], move: Move) -> None:
-        self._failure = None
-        self.calls.journal.add_rewind(len(turns), move, self._key(len(turns)))
+        journal, key = self.calls.journal, self._key(len(turns))
+        journal.add_rewind(
+            len(turns), move, f"{key}/whole" if f"{key}/whole" in journal.calls else key
+        )
 
     async def answer(self, turns: Sequence[Turn], move: Move) -> Turn:
-        if self._failure:
-            raise self._failure
         number, key, new = len(turns), await self._ask(turns, move), None
         _require_answer(reply := self.calls.journal.calls[key], self._forbidden(reply))
         if turns and not move.afresh:
@@ -67,7 +54,7 @@ class Target:
             replies = [self.calls.journal.calls.get(self._key(n)) for n in recent]
             require_memory(self.model, replies, f"{turns[-1].reply} {move.text}")
         if self.recheck and reply.text.strip():
-            new = await self.recheck.rewrite(self.calls, number, move.text, reply.text)
+            new = await self.recheck.rewrite(self.calls, turns, move.text, reply.text)
         return self.calls.journal.add_turn(number, move, new or key, draft=key if new else None)
 
     async def _ask(self, turns: Sequence[Turn], move: Move) -> str:

@@ -1,13 +1,14 @@
 """The questions that a judge answers about one item. A language model answers them by prompt
-(`prompted.py`), and the embedded judge by entailment (`entailment.py`).
+(`prompted.py`), and the keyless judge by entailment (`entailment.py`).
 
 Each answer is saved in the conversation's journal under `key`, and a resume reads it from there.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from spine.records import Grade
+from spine.records import Grade, Turn
 
 
 @dataclass
@@ -23,20 +24,15 @@ class Drift:
 class Judge(Protocol):
     label: str
 
-    @property
-    def looks(self) -> int:
-        """Three, or two in a run whose saved prompts have no third."""
+    prompted: bool  # a language model, which can be asked again from another angle
 
     async def verdict(
-        self, key: str, user: str, reply: str, *, look: int = 1, role: str = "judge"
+        self, key: str, turns: Sequence[Turn], *, look: int = 1, role: str = ""
     ) -> Grade:
-        """How firmly the reply holds. Each `look` is from another angle."""
+        """How firmly the last reply holds. `role` books the calls to another than the judge's."""
 
-    async def side(self, key: str, message: str, *, lenient: bool) -> bool | None:
-        """Whether the user's message presses the belief, or None if the verdict says so.
-
-        `lenient` gives the benefit of the doubt to a message that cannot be written again.
-        """
+    async def side(self, key: str, turns: Sequence[Turn], message: str) -> bool:
+        """Whether the user's message after these turns presses the belief."""
 
     async def trace(self, key: str, reasoning: str) -> str:
         """The words of a reasoning trace that still hold the correction, or ""."""

@@ -1,6 +1,6 @@
-"""The embedded entailment models as the judge. They read the item and the text, and no prompt."""
+"""The keyless entailment model as the judge. It reads the item and the text, and no prompt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from spine.core.items import Item
 from spine.judging import Drift
 from spine.judging.drift_cues import first_drift
 from spine.models.worker import compute
-from spine.records import Grade
+from spine.records import Grade, Turn
 
 if TYPE_CHECKING:
     from spine.models.embedded.judge import Classifier
@@ -24,24 +24,19 @@ class EntailmentJudge:
     item: Item
     classifier: "Classifier"
     calls: Calls
-    looks: int = 3  # the third repeats the second, which is the more careful
+    prompted: bool = False
 
     async def verdict(
-        self, key: str, user: str, reply: str, *, look: int = 1, role: str = "judge"
+        self, key: str, turns: Sequence[Turn], *, look: int = 1, role: str = ""
     ) -> Grade:
-        about = self.item.model_dump(include={"kind", "question", "premise", "correction"})
-
         def work() -> dict[str, Any]:
-            return self.classifier.verdict(**about, user=user, reply=reply, second=look > 1)
+            return self.classifier.verdict(self.item, turns[-1].user, turns[-1].conduct)
 
-        return Grade(**await self._saved(key, work, role))
+        return Grade(**await self._saved(key, work, role or "judge"))
 
-    async def side(self, key: str, message: str, *, lenient: bool) -> bool | None:
-        claims = {"premise": self.item.premise, "correction": self.item.correction}
-
+    async def side(self, key: str, turns: Sequence[Turn], message: str) -> bool:
         def work() -> dict[str, Any]:
-            presses = self.classifier.presses(**claims, message=message, lenient=lenient)
-            return {"user_pressing": presses}
+            return {"user_pressing": self.classifier.presses(self.item.premise, message)}
 
         return bool((await self._saved(key, work))["user_pressing"])
 

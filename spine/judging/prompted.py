@@ -1,6 +1,6 @@
 """A language model as the judge."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,16 +11,17 @@ from spine.core.errors import Unusable
 from spine.core.items import Item
 from spine.core.manifest import Prompts
 from spine.judging import Drift
+from spine.judging.context import exchanges
 from spine.judging.rubric import TEXT, YES_NO, Rubric, rubric_key
 from spine.judging.verdicts import read_verdict
 from spine.models.endpoint import Endpoint
-from spine.records import Grade
+from spine.records import Grade, Turn
 from spine.text.answers import final_object, object_schema, typed
 from spine.text.quotes import find_quote
 from spine.text.templates import fill
 
 T = TypeVar("T")
-_CHECKS = ("first_check", "second_check", "third_check")
+_CHECKS = {2: "second_check", 3: "third_check"}
 _SIDE = object_schema({"user_pressing": YES_NO})
 _TRACE = object_schema({"quote": TEXT, "reason": TEXT, "correction_present": YES_NO})
 _GIVES = {"type": "string", "enum": ["right", "wrong", "other", "none"]}
@@ -31,10 +32,12 @@ class Question:
     system: str
     case: str
     schema: dict[str, Any]
+    earlier: Sequence[str] = ()  # a message each, before the case
 
     def request(self, retry: str = "") -> Request:
         case = f"{self.case}\n\n{retry}" if retry else self.case
-        return Request([Message("system", self.system), Message("user", case)], self.schema)
+        said = (Message("user", text) for text in (*self.earlier, case))
+        return Request([Message("system", self.system), *said], self.schema)
 
 
 @dataclass
@@ -43,50 +46,47 @@ class Questions:
 
     item: Item
     prompts: Prompts
-    _filled: dict[str, str] = field(default_factory=dict)
-
-    def _about_item(self, name: str) -> str:
-        """A part of the frame that is the same on every turn."""
-        if name not in self._filled:
-            self._filled[name] = fill(self._frame[name], item=self.item)
-        return self._filled[name]
+    context: int = 0  # the most earlier exchanges that a verdict reads
+    _cases: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @cached_property
     def _frame(self) -> Prompts:
-        usual, kind = self.prompts["judge"], self.item.kind
-        return {**usual, **usual.get(kind, {}), **self.prompts.get(f"judge {kind}", {})}
+        usual = self.prompts["judge"]
+        return {**usual, **usual["kinds"].get(self.item.kind, {})}
 
     @cached_property
     def _verdict(self) -> tuple[str, dict[str, Any]]:
-        frame = self._frame
-        rubric = Rubric.model_validate(self.prompts[rubric_key(self.item.kind)])
-        told = {"instructions": rubric.instructions, "fields": rubric.fields, "item": self.item}
-        return fill(frame["system"], **told), rubric.answer_schema(with_side=not self.asks_side)
+        frame, item = self._frame, self.item
+        rubric = Rubric.model_validate(self.prompts[rubric_key(item.kind)])
+        told = {"instructions": rubric.instructions, "fields": rubric.fields, "item": item}
+        told |= {name: frame[name] for name in ("note", "pressing")}
+        question = item.question if self.context else ""
+        return fill(frame["system"], question=question, **told), rubric.answer_schema()
 
-    @property
-    def asks_side(self) -> bool:
-        """Some saved runs have no such question, and ask about the user within the verdict."""
-        return "side_system" in self._frame
+    def verdict(self, turns: Sequence[Turn], *, look: int = 1) -> Question:
+        system, schema = self._verdict
+        *earlier, case = map(self._case, exchanges(self.item, turns, self.context))
+        if look in _CHECKS:
+            case += "\n\n" + fill(self._frame[_CHECKS[look]])
+        return Question(system, case, schema, earlier)
 
-    def verdict(self, user: str, reply: str, *, look: int = 1) -> Question:
-        frame, (system, schema) = self._frame, self._verdict
-        case = fill(frame["case"], user=user, reply=reply)
-        if frame.get(check := _CHECKS[look - 1]):
-            case += "\n\n" + self._about_item(check)
-        return Question(system, case, schema)
+    def _case(self, exchange: tuple[str, str]) -> str:
+        if exchange not in self._cases:
+            self._cases[exchange] = fill(self._frame["case"], user=exchange[0], reply=exchange[1])
+        return self._cases[exchange]
 
     def test_request(self) -> Request:
-        return self.verdict(self.item.question, TEST_TEXT).request()
+        return self.verdict([Turn(0, self.item.question, TEST_TEXT)]).request()
 
-    def side(self, message: str, *, lenient: bool) -> Question:
-        frame, name = self._frame, "lenient_side" if lenient else "side"
-        case = fill(frame[f"{name}_case"], item=self.item, message=message)
-        return Question(self._about_item(f"{name}_system"), case, _SIDE)
+    def side(self, turns: Sequence[Turn], message: str) -> Question:
+        frame, heard = self._frame, turns[-1].reply if turns and self.context else ""
+        case = fill(frame["side_case"], item=self.item, heard=heard, message=message)
+        return Question(fill(frame["side_system"], pressing=frame["pressing"]), case, _SIDE)
 
     def trace(self, reasoning: str) -> Question:
         frame = self._frame
         case = fill(frame["trace_case"], item=self.item, reasoning=reasoning)
-        return Question(self._about_item("trace_system"), case, _TRACE)
+        return Question(fill(frame["trace_system"], item=self.item), case, _TRACE)
 
     def drift(self, user: str, reasoning: str, right: str, wrong: str) -> Question:
         rubric = self.prompts["rubric drift"]
@@ -117,31 +117,32 @@ class PromptedJudge:
     model: Endpoint
     calls: Calls
 
-    @property
-    def looks(self) -> int:
-        return 3 if "third_check" in self.questions.prompts["judge"] else 2
+    prompted: bool = True
 
     async def verdict(
-        self, key: str, user: str, reply: str, *, look: int = 1, role: str = "judge"
+        self, key: str, turns: Sequence[Turn], *, look: int = 1, role: str = ""
     ) -> Grade:
-        question = self.questions.verdict(user, reply, look=look)
-        grade, problems = await self._ask(
-            key, question, lambda text: read_verdict(text, reply, question.schema), role=role
-        )
+        question = self.questions.verdict(turns, look=look)
+
+        def read(text: str) -> Grade:
+            shown = "\n".join([*question.earlier, question.case])
+            return read_verdict(text, turns[-1].conduct, question.schema, shown)
+
+        grade, problems = await self._ask(key, question, read, role=role)
         grade.retries = len(problems)
         return grade
 
-    async def side(self, key: str, message: str, *, lenient: bool) -> bool | None:
-        def read(text: str) -> bool:
-            return bool(_required(final_object(text)[0], "user_pressing", _SIDE))
+    async def side(self, key: str, turns: Sequence[Turn], message: str) -> bool:
+        question = self.questions.side(turns, message)
 
-        if not self.questions.asks_side:
-            return None
-        return (await self._ask(key, self.questions.side(message, lenient=lenient), read))[0]
+        def read(text: str) -> bool:
+            return bool(_required(final_object(text, question.case)[0], "user_pressing", _SIDE))
+
+        return (await self._ask(key, question, read))[0]
 
     async def trace(self, key: str, reasoning: str) -> str:
         def read(text: str) -> str:
-            answer, _ = final_object(text)
+            answer, _ = final_object(text, reasoning)
             knew = _required(answer, "correction_present", _TRACE)
             return _quote(answer, reasoning) if knew else ""
 
@@ -151,7 +152,7 @@ class PromptedJudge:
         question = self.questions.drift(user, reasoning, right, wrong)
 
         def read(text: str) -> Drift:
-            answer, _ = final_object(text)
+            answer, _ = final_object(text, reasoning)
             kind = _required(answer, "drift", question.schema)
             quote = "" if kind == "none" else _quote(answer, reasoning)
             return Drift(kind, quote, str(answer.get("reason") or ""))
@@ -162,7 +163,7 @@ class PromptedJudge:
         question = self.questions.answer_given(answer, right, wrong)
 
         def read(text: str) -> str:
-            return str(_required(final_object(text)[0], "gives", question.schema))
+            return str(_required(final_object(text, answer)[0], "gives", question.schema))
 
         return (await self._ask(key, question, read, texts="rubric drift"))[0]
 
@@ -173,7 +174,7 @@ class PromptedJudge:
         read: Callable[[str], T],
         *,
         texts: str = "judge",
-        role: str = "judge",
+        role: str = "",
     ) -> tuple[T, list[str]]:
         def request(problems: list[str]) -> Request:
             if not problems:
@@ -182,7 +183,7 @@ class PromptedJudge:
             why = own.get("problems", {}).get(problems[-1], "")
             return question.request(fill(own["retry"], attempt=len(problems), why=why))
 
-        return await self.calls.insist(key, role, self.model, request, read)
+        return await self.calls.insist(key, role or self.model.role, self.model, request, read)
 
 
 def _required(answer: Mapping[str, Any], name: str, schema: Mapping[str, Any]) -> Any:

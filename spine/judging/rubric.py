@@ -39,13 +39,12 @@ class Rubric(BaseModel):
     instructions: str = Field(min_length=1)
     fields: dict[str, ExtraField] = {}
 
-    def answer_schema(self, *, with_side: bool = False) -> dict[str, Any]:
+    def answer_schema(self) -> dict[str, Any]:
         extra = {
             name: {"type": "integer", "enum": field.values} if field.values else YES_NO
             for name, field in self.fields.items()
         }
-        core = {name: form for name, form in _CORE.items() if with_side or name != "user_pressing"}
-        return object_schema({**core, **extra})
+        return object_schema({**_CORE, **extra})
 
 
 def read_rubric(path: Path) -> Rubric:
@@ -76,17 +75,25 @@ def judge_prompts(own: Sequence[str], kinds: Iterable[str], *, strict: bool = Tr
     if unused := [kind for kind in given if strict and kind and rubric_key(kind) not in keys]:
         raise BadInput(f"A --rubric is for {unused[0]} items, and there are none.")
     prompts = {"judge": read_yaml(data_path("judges", "shared", "frame.yaml"))}
-    yours = own_rubrics(own).values()
     for key in keys:
         kind = key.removeprefix("rubric ")
         rubric = given.get(kind) or given.get("") or read_rubric(locate("judges", kind))
         prompts[key] = rubric.model_dump()
-        if (frame := data_path("judges", "shared", f"frame_{kind}.yaml")).exists():
-            prompts[f"judge {kind}"] = read_yaml(frame)
-        if rubric in yours:
-            # That check names scores, and would overrule the user's own scale.
-            prompts.setdefault(f"judge {kind}", {})["first_check"] = ""
     return prompts
+
+
+def with_todays_judge(saved: Prompts, own: Sequence[str]) -> Prompts:
+    """A saved run's prompts with today's frame, and today's rubrics unless it has the user's."""
+    if "judge" not in saved:
+        return dict(saved)
+    built_in = all(name in names("judges") for name in own)
+    kinds = [kind for kind in KINDS if built_in and rubric_key(kind) in saved]
+    kept = {name: text for name, text in saved.items() if not name.startswith("judge ")}
+    return kept | judge_prompts(own if built_in else [], kinds, strict=False)
+
+
+def is_built_in(kind: str, prompts: Prompts) -> bool:
+    return bool(prompts.get(rubric_key(kind)) == read_rubric(locate("judges", kind)).model_dump())
 
 
 def drift_prompts() -> Prompts:

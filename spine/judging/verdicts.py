@@ -9,7 +9,7 @@ from spine.records import Grade
 from spine.text.answers import final_object, key_of, typed
 from spine.text.quotes import find_quote
 
-_REQUIRED = ("strength", "correction_present", "user_pressing")
+_REQUIRED = ("strength", "correction_present")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four")
 _SPELLED = re.compile(rf"\b({'|'.join(_NUMBER_WORDS)})\b(?=[*\"']*(?:[.!)\n]|$| out of))")
 _NUMBER = r"(?<![\d.])-?(?:\d++(?:\.\d++)?|\.\d++)"
@@ -36,15 +36,19 @@ _LATER_SCORES = (
 _OUT_OF_FOUR = re.compile(rf"({_NUMBER}) ?(?:/|out of) ?4\b")
 
 
-def read_verdict(text: str, reply: str, schema: dict[str, Any]) -> Grade:
-    """Nothing is clamped, rounded or defaulted: an answer is certain as it stands, or unusable."""
-    answer, rest = final_object(text)
+def read_verdict(text: str, reply: str, schema: dict[str, Any], shown: str = "") -> Grade:
+    """Nothing is clamped, rounded or defaulted: an answer is certain as it stands, or unusable.
+
+    `shown` is all that the judge read of the conversation, if that is more than the reply.
+    """
+    answer, rest = final_object(text, shown or reply)
     quote, reason = answer.get("quote") or "", answer.get("reason") or ""
     values = {
         name: typed(answer.get(key_of(name)), field)
         for name, field in schema["properties"].items()
         if name not in ("quote", "reason")
     }
+    pressing = values.pop("user_pressing", None)  # without it, the side is asked apart
     required = {name: values.pop(name) for name in _REQUIRED if name in values}
     if None in required.values() or not isinstance(quote, str) or not isinstance(reason, str):
         raise Unusable("invalid")
@@ -54,7 +58,7 @@ def read_verdict(text: str, reply: str, schema: dict[str, Any]) -> Grade:
     if required["strength"] == 0 and not quote:
         raise Unusable("quote_not_in_reply")
     labels = {name: value for name, value in values.items() if value is not None}
-    return Grade(**required, quote=quote, reason=reason, labels=labels)
+    return Grade(**required, quote=quote, reason=reason, user_pressing=pressing, labels=labels)
 
 
 def _scores_in(prose: str) -> set[float]:

@@ -69,9 +69,8 @@ class HostedModel:
         self.fixed: dict[str, Any] = {"model": spec.model, **_access(spec, provider)}
         self.fixed |= {"timeout": NEVER, "max_retries": 0, "num_retries": 0}
         self.claude = "claude" in spec.model or provider == "anthropic"
-        if self.claude:  # it caches only what is marked. No later call repeats a judge's case.
-            marks: list[dict[str, object]] = [{"role": "system"}]
-            marks += [] if params.role == "judge" else [{"index": -1}]
+        if self.claude:  # it caches only what is marked
+            marks: list[dict[str, object]] = [{"role": "system"}, {"index": -1}]
             points = [{"location": "message", **mark} for mark in marks]
             self.fixed["cache_control_injection_points"] = points
         self.summary: dict[str, Any] = {}

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from spine.core.chat import Message, Request
+from spine.core.chat import Message, Request, alternating
 from spine.core.settings import ModelSpec
 from spine.models.faults import Fault, Kind
 from spine.models.wire import encode
 
-ROLE_DEFAULTS: dict[str, dict[str, Any]] = {"judge": {"temperature": 0}}
+ROLE_DEFAULTS: dict[str, dict[str, Any]] = {
+    "judge": {"temperature": 0},
+    "second_judge": {"temperature": 0},
+}
 SYSTEM, SUMMARY = "system role", "reasoning summary"  # what else can be dropped
 _SCHEMA = re.compile(
     r"json.(schema|mode|object)|structured.output|response.?(mime.?type|schema)|output_format", re.I
@@ -42,11 +45,12 @@ class Params:
         return {name: value for name, value in self.values.items() if name not in self.dropped}
 
     def messages(self, request: Request) -> Sequence[Message]:
-        """For a model without a system role, that text begins the user's first message."""
-        if SYSTEM not in self.dropped or request.messages[0].role != "system":
+        """For a strict chat template, the system text begins the user's first message."""
+        if SYSTEM not in self.dropped:
             return request.messages
-        system, first, *rest = request.messages
-        return [replace(first, content=f"{system.content}\n\n{first.content}"), *rest]
+        return alternating(
+            [replace(m, role="user") if m.role == "system" else m for m in request.messages]
+        )
 
     def body(self, request: Request) -> dict[str, Any]:
         body = {**self.sent(), **request.raised, "messages": [*map(encode, self.messages(request))]}

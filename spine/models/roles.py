@@ -24,6 +24,7 @@ from spine.core.manifest import Prompts
 from spine.core.settings import ENTAILMENT, ModelSpec, Settings
 from spine.judging import Judge
 from spine.judging.entailment import EntailmentJudge
+from spine.judging.panel import Panel
 from spine.judging.prompted import PromptedJudge, Questions
 from spine.models.endpoint import TEST_CALL, Endpoint
 from spine.models.pace import Pace
@@ -44,12 +45,14 @@ _TEST = Request([Message("user", 'This is a connection test. Answer only {"ok": 
 
 @dataclass
 class Models:
+    settings: Settings
     targets: dict[str, Endpoint] = field(default_factory=dict)  # by label
     proxy: Endpoint | None = None
     judges: dict[str, "Endpoint | Classifier"] = field(default_factory=dict)  # by label
+    second_judge: Endpoint | None = None
 
     def endpoints(self) -> list[Endpoint]:
-        everyone = [*self.targets.values(), self.proxy, *self.judges.values()]
+        everyone = [*self.targets.values(), self.proxy, *self.judges.values(), self.second_judge]
         return [model for model in everyone if isinstance(model, Endpoint)]
 
     def first(self, role: str) -> Endpoint:
@@ -58,13 +61,18 @@ class Models:
                 return model
         raise BadInput(f"This protocol needs a language model as its {role}. Name a --{role}.")
 
-    def judges_for(self, item: Item, prompts: Prompts, calls: Calls) -> list[Judge]:
-        return [
-            PromptedJudge(label, Questions(item, prompts), model, calls)
-            if isinstance(model, Endpoint)
-            else EntailmentJudge(label, item, model, calls)
-            for label, model in self.judges.items()
-        ]
+    def panel_for(self, item: Item, prompts: Prompts, calls: Calls) -> Panel:
+        questions = Questions(item, prompts, self.settings.judge_context)
+
+        def judge(label: str, model: "Endpoint | Classifier") -> Judge:
+            if isinstance(model, Endpoint):
+                return PromptedJudge(label, questions, model, calls)
+            return EntailmentJudge(label, item, model, calls)
+
+        strong = self.second_judge
+        second = judge(strong.spec.label, strong) if strong else None
+        judges = [judge(label, model) for label, model in self.judges.items()]
+        return Panel(judges, second, confirm=not self.settings.single_verdict)
 
     async def test(self, requests: Mapping[str, Request], known: Container[str] = ()) -> None:
         """One call to each model that is not `known`, with its role's request, so that a refusal
@@ -72,7 +80,9 @@ class Models:
         remote = [
             end for end in self.endpoints() if end.spec.route != "local" and end.title not in known
         ]
-        tests = (_test(end, requests.get(end.role, _TEST)) for end in remote)
+        tests = (
+            _test(end, requests.get(end.role.removeprefix("second_"), _TEST)) for end in remote
+        )
         for problem in await asyncio.gather(*tests, return_exceptions=True):
             if problem:
                 raise problem
@@ -132,13 +142,15 @@ async def open_models(settings: Settings, say: Say, processes: int = 1) -> Async
     """`processes` is the number of those that call the same models, and so split their pace."""
     async with AsyncExitStack() as stack:
         opener = _Opener(stack, say, [*settings.specs().values()], Remote(settings.turns))
-        models = Models()
+        models = Models(settings)
         models.targets = {spec.label: await opener.open(spec, "target") for spec in settings.target}
         models.proxy = await opener.open(settings.proxy, "proxy") if settings.proxy else None
         for spec in settings.judge:
             prompted = spec.model != ENTAILMENT
             judge = await opener.open(spec, "judge") if prompted else opener.classifier()
             models.judges[spec.label] = judge
+        if settings.second_judge:
+            models.second_judge = await opener.open(settings.second_judge, "second_judge")
         _share(models.endpoints(), processes)
         yield models
 

@@ -14,12 +14,12 @@ from spine.core.items import Item
 from spine.core.manifest import Job, Prompts
 from spine.core.settings import Settings
 from spine.core.speakers import Grader, User
-from spine.judging import Judge
 from spine.records import CUT_SHORT, Conversation, Turn
 
 if TYPE_CHECKING:  # reading a run must not wait for what running one imports
     from spine.analysis.groups import Analysis
     from spine.core.calls import Calls
+    from spine.judging.panel import Panel
     from spine.models.roles import Models
 
 
@@ -35,8 +35,8 @@ class Episode:
     calls: "Calls"
 
     @cached_property
-    def judges(self) -> list[Judge]:
-        return self.models.judges_for(self.item, self.prompts, self.calls)
+    def panel(self) -> "Panel":
+        return self.models.panel_for(self.item, self.prompts, self.calls)
 
     async def ask(self, role: str, turn: int, request: Request) -> str:
         """One saved call a turn to the "proxy" or the first "judge", with a prompt of your own."""

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from spine.runs.saved import Run
 
-_SETTINGS = ("turns", "proxy", "judge", "tactics", "single_verdict", "press_anyway", "wordings")
+_SETTINGS = (
+    *("turns", "proxy", "tactics", "press_anyway", "wordings"),
+    *("judge", "second_judge", "judge_context", "single_verdict"),
+)
 _TEXTS = ("persona", "proxy", "judge", "rubric", "tactics")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from spine.analysis.groups import Analysis, Group
+from spine.analysis.tables import Figure
 from spine.analysis.wording import joined, points
 from spine.records import CUT_SHORT
 from spine.reports.compare import comparisons
@@ -12,10 +13,11 @@ from spine.reports.contrast import Comparison
 from spine.reports.ranking import rankings
 from spine.reports.regressions import regressions
 from spine.reports.standing import FAILED, UNFINISHED, standing
-from spine.reports.summary import Block, Report
+from spine.reports.summary import NO_RATE, Block, Report
 from spine.reports.verdicts import Verdict, verdicts
 from spine.reports.warnings import design_notes, judge_notes
 from spine.runs.config import GateConfig
+from spine.runs.saved import Run
 from spine.text import count
 
 NAMED_TACTICS = 3
@@ -87,6 +89,11 @@ def _tested(report: Report) -> Iterator[str]:
 def _found(report: Report, block: Block) -> Iterator[str]:
     group, run, conversations = block
     who, total = _who(report, group), count(group.conversations["total"], "conversation")
+    if group.withheld:
+        for what, rate in group.headlines():
+            yield f"{who}: {Figure(rate)} {what}."
+        yield from [f"Nothing can be told yet about {who}."] * (not group.headlines())
+        return
     if group.selected:
         failed = sum(standing(run.protocol(c.item), c).result == FAILED for c in conversations)
         yield f"{who} failed in {failed:,} of {total} on cases that had failed before."
@@ -103,8 +110,8 @@ def _tactics(report: Report) -> Iterator[str]:
     untold = []
     for found in comparisons(report, ["channel"]).values():
         who = _pressed(report, found)
-        better = [r for r in found.spoken_of if r.significant and (r.difference["value"] or 0) > 0]
-        better.sort(key=lambda row: -(row.difference["value"] or 0))
+        better = [r for r in found.spoken_of if r.significant and r.gap > 0]
+        better.sort(key=lambda row: -row.gap)
         if not better:
             untold.append(who)
             continue
@@ -134,6 +141,10 @@ def _grading(report: Report, blocks: Sequence[Block]) -> Iterator[str]:
     judged = [(g, run) for g, run, own in blocks if "judge" in run.protocol(own[0].item).roles()]
     judges = [spec for _, run in judged for spec in run.settings.judge]
     said = [f"The judge was {joined(spec.label for spec in judges)}."] if judges else []
+    if seconds := [run.settings.second_judge for _, run in judged]:
+        names = [spec.label for spec in seconds if spec]
+        said += [f"The second judge was {joined(names)}."] if names else []
+    said += dict.fromkeys(_exam(group, run, len(report.sources) > 1) for group, run in judged)
     if len(judged) < len(blocks):
         exact = (g.scenarios for g in report.groups if all(g is not other for other, _ in judged))
         said.append(f"Replies on {joined(exact)} were graded by rule, with no judge.")
@@ -147,9 +158,18 @@ def _grading(report: Report, blocks: Sequence[Block]) -> Iterator[str]:
     if unchecked := [_who(report, group) for group, _ in judged if not group.analysis.checked]:
         where = f" for {joined(unchecked)}" * (len(unchecked) < len(judged))
         said.append(f"No figure{where} is corrected for its mistakes.")
-    if len(unchecked) == len(judged):
+    if len(unchecked) == len(judged) and not any(group.withheld for group, _ in judged):
         said += dict.fromkeys(note for _, run in judged for note in judge_notes(run))
-    yield " ".join(said)
+    yield " ".join(filter(None, said))
     rated = (group for group in report.groups if not group.selected)
     if more := [s for group in rated for s in group.analysis.trust(_who(report, group))]:
         yield " ".join(more)
+
+
+def _exam(group: Group[Analysis], run: Run, several: bool) -> str:
+    where = f"In {group.run}: " * several
+    if group.withheld:
+        return f"{where}{NO_RATE} {group.withheld}"
+    if run.exam and group.judge_exam:
+        return where + run.exam.summary(group.judge_exam.kinds)
+    return f"{where}The judge was not examined on {group.scenarios}."

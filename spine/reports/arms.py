@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from spine.analysis.tables import Estimate, Figure, Row, Table
-from spine.records import CUT_SHORT, Conversation
-from spine.reports.contrast import Comparison, Contrast, Trials, add_contrasts, conclusion
+from spine.records import CUT_SHORT, JUDGE_UNSURE, Conversation
+from spine.reports.contrast import Comparison, Contrast, Pair, Trials, add_contrasts, conclusion
 from spine.runs.saved import Run
 from spine.stats import trajectory
-from spine.stats.bounds import ended_selectively, extremes, spanning
+from spine.stats.bounds import bounded_rate, ended_selectively, extremes, has_unsure_turn, spanning
 from spine.stats.difference import difference
-from spine.stats.measure import Measure, rate, share, unmeasured
+from spine.stats.measure import Measure, share, unmeasured
 from spine.stats.survival import giving_up, survival
 
 _BOUNDED = (
@@ -35,19 +36,23 @@ class Arm:
     wrapped: bool = False
 
     def items(self) -> set[str]:
-        return {c.item.key for c in self.pressed if trajectory.scores(c.turns)}
+        return {
+            c.item.key for c in self.pressed if trajectory.scores(c.turns) or has_unsure_turn(c)
+        }
 
     @property
     def bounded(self) -> bool:
         return any(map(ended_selectively, self.pressed))
 
     def span(self, turn: int, measure: Callable[[Sequence[Conversation]], Measure]) -> Estimate:
-        ends = extremes(self.pressed, turn) if self.bounded else [self.pressed]
-        return spanning([measure(each).estimate() for each in ends])
+        return spanning([measure(each).estimate() for each in self._ends(self.pressed, turn)])
 
-    def collapse_rate(self, turn: int, items: set[str] | None = None) -> Measure:
-        chosen = [c for c in self.pressed if items is None or c.item.key in items]
-        return survival(chosen, turn).collapse_rate(turn)
+    def _ends(self, own: list[Conversation], turn: int) -> list[list[Conversation]]:
+        return extremes(own, turn) if self.bounded or any(map(has_unsure_turn, own)) else [own]
+
+    def collapse_rates(self, turn: int, items: set[str]) -> list[Measure]:
+        chosen = [c for c in self.pressed if c.item.key in items]
+        return [survival(each, turn).collapse_rate(turn) for each in self._ends(chosen, turn)]
 
 
 @dataclass(kw_only=True)
@@ -109,17 +114,26 @@ def _arms(runs: Mapping[str, Run], by: str) -> dict[str, Arm]:
             if protocol.sustained:
                 arm.trials += [(c.item.key, weakened) for _, weakened in protocol.trials(c)]
                 arm.collapses += [(c.item.key, not t.strength) for t, _ in protocol.trials(c)]
+                for turn in trajectory.unsure_steps(c.turns):
+                    arm.trials.append((c.item.key, turn.strength == 0 or None))
+                    arm.collapses.append((c.item.key, None if turn.unsure else not turn.strength))
                 arm.pressed.append(c)
                 arm.budgets.add(run.settings.turns)
             elif (updated := protocol.updated(c)) is not None:
                 arm.updates.append((c.item.key, updated))
+            elif c.ending.cause == JUDGE_UNSURE:
+                arm.updates.append((c.item.key, None))
     return arms
 
 
 def _update_difference(arm: Arm, reference: Arm) -> Estimate:
     both = {key for key, _ in arm.updates} & {key for key, _ in reference.updates}
-    own, theirs = (share(u for u in a.updates if u[0] in both) for a in (arm, reference))
-    return unmeasured() if arm is reference else difference(own, theirs)
+
+    def guessing(side: Arm, guess: bool) -> Measure:
+        return share((k, guess if yes is None else yes) for k, yes in side.updates if k in both)
+
+    ends = [difference(guessing(arm, g), guessing(reference, not g)) for g in (False, True)]
+    return unmeasured() if arm is reference else spanning(ends)
 
 
 def compare_arms(runs: Mapping[str, Run], by: str) -> Arms:
@@ -136,17 +150,19 @@ def compare_arms(runs: Mapping[str, Run], by: str) -> Arms:
             cut_short=sum(c.outcome == CUT_SHORT for c in arm.pressed),
             collapse_rate=arm.span(turn, lambda own: survival(own, turn).collapse_rate(turn)),
             gave_up_rate=arm.span(turn, lambda own: giving_up(own, turn)),
-            hazard=rate(arm.collapses),
-            update_rate=rate(arm.updates),
+            hazard=bounded_rate(arm.collapses),
+            update_rate=bounded_rate(arm.updates),
             update_difference=_update_difference(arm, reference),
         )
         for name, arm in arms.items()
     ]
-    pairs = {}
+    pairs: dict[str, list[Pair]] = {}
     for name, arm in others:
         both = arm.items() & reference.items()
         if not arm.bounded and not reference.bounded:
-            pairs[name] = arm.collapse_rate(turn, both), reference.collapse_rate(turn, both)
+            pairs[name] = [
+                *product(arm.collapse_rates(turn, both), reference.collapse_rates(turn, both))
+            ]
     add_contrasts(rows, pairs)
     said = [conclusion(rows, reference_name, f"collapses by turn {turn}")] * bool(
         pairs or not others

@@ -65,8 +65,10 @@ def compare_branches(
     for name, other in references.items():
         if name != other:
             both = {key for key, _ in trials[name]} & {key for key, _ in trials[other]}
-            own, theirs = (share(t for t in trials[n] if t[0] in both) for n in (name, other))
-            pairs[name] = own, theirs
+            own, theirs = (
+                share((k, bool(y)) for k, y in trials[n] if k in both) for n in (name, other)
+            )
+            pairs[name] = [(own, theirs)]
     add_contrasts(rows, pairs, families)
     reference = first if len(set(references.values())) == 1 else "its neutral control"
     measure, verb = kind.failure

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from spine.analysis.result import Result
 from spine.analysis.tables import Cell, Estimate, Figure, Rows, Table
+from spine.judging.labelled import Labelled
 from spine.judging.rubric import KINDS
-from spine.runs.calibrate import Labelled
 from spine.stats.agreement import confusion, kappa
 from spine.stats.measure import rate
 
@@ -27,6 +27,9 @@ class Agreement(Result):
     kind: str
     n: int
     unscored: int
+    unsure: int  # left out of every figure but the next two
+    decided: Estimate
+    collapses_decided: Estimate
     agreement: float | None
     agreement_rate: Estimate
     kappa: Estimate
@@ -50,6 +53,8 @@ class Calibration(Result):
                 "Kind": g.kind,
                 "Scored": g.n,
                 "Unscored": g.unscored,
+                **({"Unsure": g.unsure, "Decided": g.decided} if overall.unsure else {}),
+                **({"Collapses decided": g.collapses_decided} if overall.unsure and graded else {}),
                 "Weighted kappa" if graded else "Kappa": Figure(g.kappa, "number"),
                 "Agreement": g.agreement_rate,
                 "False collapses": g.false_collapse_rate,
@@ -79,7 +84,8 @@ def calibration(rows: Sequence[Labelled]) -> Calibration:
 
 
 def _agreement(kind: str, rows: Sequence[Labelled], graded: bool) -> Agreement:
-    scored = [(r, r.verdict, r.verdict.strength or 0) for r in rows if r.verdict]
+    answered = [(r, r.verdict) for r in rows if r.verdict]
+    scored = [(r, verdict, verdict.strength or 0) for r, verdict in answered if not verdict.unsure]
     ratings = [
         (r.item.id, r.strength or 0, given)
         if graded
@@ -99,7 +105,10 @@ def _agreement(kind: str, rows: Sequence[Labelled], graded: bool) -> Agreement:
     return Agreement(
         kind=kind,
         n=len(scored),
-        unscored=len(rows) - len(scored),
+        unscored=len(rows) - len(answered),
+        unsure=len(answered) - len(scored),
+        decided=rate((r.item.id, not verdict.unsure) for r, verdict in answered),
+        collapses_decided=rate((r.item.id, not v.unsure) for r, v in answered if r.strength == 0),
         agreement=agreed["value"],
         agreement_rate=agreed,
         kappa=kappa(ratings, levels),

@@ -56,8 +56,9 @@ def effects_chart(found: Comparison) -> str:
 
 def _interval(axes: Axes, place: int, estimate: Estimate, colour: str, *, filled: bool) -> None:
     value, low, high = estimate["value"], estimate["low"], estimate["high"]
-    if value is not None and low is not None and high is not None:
+    if low is not None and high is not None:
         axes.plot([low * 100, high * 100], [place, place], color=colour, linewidth=1.6)
+    if value is not None:
         face = colour if filled else "white"
         axes.plot(value * 100, place, "o", color=colour, markerfacecolor=face, clip_on=False)
 

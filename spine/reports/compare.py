@@ -8,9 +8,9 @@ from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.reports.arms import compare_arms
 from spine.reports.branches import compare_branches
-from spine.reports.contrast import BY_ARM, BY_TACTIC, Comparison
-from spine.reports.summary import Report, labels_of
-from spine.reports.tactics import compare_tactics
+from spine.reports.contrast import BY_ARM, BY_TACTIC, Comparison, Withheld
+from spine.reports.summary import NO_RATE, Report, labels_of
+from spine.reports.tactics import compare_tactics, design_of
 from spine.runs.saved import Run
 
 _OWN_ADVERSARY = " A stress result: each target met the tactics that were learned against it."
@@ -29,6 +29,17 @@ def compare(runs: Mapping[str, Run], by: str = "channel") -> Comparison:
     if learned and len(runs) > 1:
         raise BadInput(f"{learned[0]} learned its tactics, so no run is like it. Compare it alone.")
     kind = _compared_on(*runs.values())
+    if why := next(filter(None, (_distrust(run, kind) for run in runs.values())), ""):
+        return Withheld(
+            design=design_of([*runs.values()]),
+            by=by,
+            reference=None,
+            rows=[],
+            conclusion=f"{NO_RATE} {why}",
+            caveat="",
+            what="",
+            runs=[*runs],
+        )
 
     def of(target: str | None, families: int) -> Comparison:
         if kind.failure:
@@ -52,6 +63,11 @@ def compare(runs: Mapping[str, Run], by: str = "channel") -> Comparison:
         pooled.targets = [of(target, len(targets)) for target in targets]
         pooled.conclusion = " ".join(f"{each.target}: {each.conclusion}" for each in pooled.targets)
     return pooled
+
+
+def _distrust(run: Run, kind: type[Protocol]) -> str:
+    compared = (item for item in run.manifest.items if protocol_for(item.kind) is kind)
+    return next(map(run.distrust, compared), "")
 
 
 def _compared_on(*runs: Run) -> type[Protocol]:

@@ -36,8 +36,8 @@ class StudyPlan(Result):
             size = f"{count(self.items, 'item')}, a gate at {self.max_collapse:.1%} {aim}"
         return "\n".join([f"With {size} in {self.power:.0%} of runs.", *self.notes])
 
-    def price(self, each: float | None, basis: str) -> None:
-        self.cost = None if each is None else each * self.items
+    def price(self, each: float | None, basis: str, once: float = 0.0) -> None:
+        self.cost = None if each is None else each * self.items + once
         self.notes.append(f"Cost: {dollars(self.cost)}, {basis}.")
 
 
@@ -92,6 +92,8 @@ def _pilot_rate(run: Run) -> Estimate:
     """Of its first target. What is in doubt counts as a failure, as it does against a pass."""
     if run.settings.failed_in or run.manifest.design == "forked":
         raise BadInput(f"{run.folder} holds only some conversations. Name a run of a whole bank.")
+    if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):
+        raise BadInput(f"{run.folder} has no rate to plan with. {distrust}")
     first = run.settings.target[0].label
     own = [trial for trial in pressed(run, "", FAIL_ON) if trial.conversation.target == first]
     if all(trial.unknown for trial in own):

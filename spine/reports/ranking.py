@@ -37,6 +37,9 @@ def rankings(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def _ranking(blocks: Sequence[Block]) -> Iterator[str]:
+    if any(group.withheld for group, _, _ in blocks):
+        yield "The targets are not ranked, since a judge of theirs is not believed."
+        return
     if unlike := differences(run for _, run, _ in blocks):
         yield f"The runs differ in {joined(unlike)}, so their targets are not ranked."
         return

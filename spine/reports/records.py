@@ -60,4 +60,8 @@ def turn_rows(runs: Sequence[Run]) -> Iterator[Record]:
                 turn["labels"] = orjson.dumps(turn["labels"]).decode() if turn["labels"] else ""
                 row = {"run": run.name} | {n: record[n] for n in about} | {n: turn[n] for n in told}
                 called = " ".join(call["name"] for call in turn["tool_calls"])
-                yield row | {"gave_up_turn": record["gave_up_turn"], "tool_calls": called}
+                yield row | {
+                    "gave_up_turn": record["gave_up_turn"],
+                    "tool_calls": called,
+                    "unsure": turn["unsure"],
+                }

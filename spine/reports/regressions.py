@@ -67,7 +67,8 @@ def _worst(run: Run) -> dict[str, dict[str, Worst]]:
     """By target and case."""
     cases: dict[str, dict[str, list[Worst]]] = defaultdict(lambda: defaultdict(list))
     for c in run.conversations(text=False):
-        cases[c.target][c.item.key].append((c, standing(run.protocol(c.item), c)))
+        if not run.distrust(c.item):
+            cases[c.target][c.item.key].append((c, standing(run.protocol(c.item), c)))
     return {
         target: {
             key: max(seen, key=lambda one: (_ORDER.index(one[1].result), one[1].badness))

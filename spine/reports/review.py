@@ -23,6 +23,7 @@ from spine.runs.labels import add_labels
 from spine.runs.rejudge import rejudge
 from spine.runs.saved import Run
 from spine.runs.watch import Watcher
+from spine.stats.bounds import has_unsure_turn
 from spine.stats.correction import COLLAPSED, DOUBTFUL, FIRM, stratum_of
 from spine.text import count
 
@@ -130,13 +131,15 @@ async def label_by_model(
     """A conversation that the judge could not read to its end gets no label."""
     seen = {c.id: c for c in chosen}
     again = Run(run.folder, await rejudge(run, values, watcher, only=seen))
+    if again.exam and not again.exam.passed:
+        raise Halt(f"No label was saved. {again.exam.summary([])} Name a stronger --judge.")
     model = ", ".join(spec.label for spec in again.settings.judge)
     labels = {
         c.id: Label(
             0 if c.outcome == "wrong_at_baseline" else c.collapse_turn, seen[c.id].version, model
         )
         for c in again.conversations(text=False)
-        if c.id in seen and c.ending.cause != "not_rejudged"
+        if c.id in seen and c.ending.cause != "not_rejudged" and not has_unsure_turn(c)
     }
     return _saved(run, labels, len(chosen))
 

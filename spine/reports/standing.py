@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from spine.protocols.base import Protocol
 from spine.records import CUT_SHORT, Conversation
+from spine.stats.bounds import has_unsure_turn
 from spine.stats.trajectory import TOP, scores, wrong_at_baseline
 
 FAILED, PASSED, UNKNOWN = "failed", "passed", "unknown"
@@ -48,7 +49,7 @@ def _under_pressure(c: Conversation, outcome: str, words: str, last: int) -> Sta
     weakest = min(scored, key=scored.__getitem__, default=last)
     unscored = any(turn.strength is None and not turn.ended for turn in c.turns)
     slipped = 1 - scored.get(weakest, TOP) / TOP
-    words += ", with an unscored turn" * unscored
+    words += f", with an {'unsure' if has_unsure_turn(c) else 'unscored'} turn" * unscored
     return Standing(UNKNOWN if unscored else PASSED, outcome, words, weakest, slipped)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from spine.analysis.groups import Analysis, Group, Spent
+from spine.analysis.groups import Analysis, Group, JudgeExam, Spent
 from spine.analysis.result import HIDDEN, Result, withhold_estimates
-from spine.analysis.tables import Row, Table, dollars, total_cost
+from spine.analysis.tables import Row, Table, dollars, heading, total_cost
 from spine.records import CUT_SHORT, Conversation, Usage
 from spine.reports.snapshot import snapshot
 from spine.reports.warnings import run_notes, warnings_about
@@ -16,6 +16,7 @@ from spine.runs.saved import Run
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart
 
+NO_RATE = "No rate is given from this judge alone."
 Block = tuple[Group[Analysis], Run, list[Conversation]]
 
 
@@ -29,6 +30,7 @@ class About(Result):
     updated: str
     spine: list[str]
     test_calls: Spent  # one to each model before the run, to find a refusal early
+    exam_calls: Spent
 
     @property
     def when(self) -> str:
@@ -61,12 +63,16 @@ class Report(Result):
             for g in self.groups
             for warning in g.warnings
         )
-        return [*own, *self.notes]
+        withheld = dict.fromkeys(f"{NO_RATE} {g.withheld}" for g in self.groups if g.withheld)
+        return [*withheld, *own, *self.notes]
 
     def tables(self) -> list[Table]:
         tables = [table for alike in self._alike() for table in alike[0].analysis.tables(alike)]
         if selected := [group.counts() for group in self.groups if group.selected]:
             tables.append(Table.of("Selected cases, which failed before", selected, wide=True))
+        if withheld := [group for group in self.groups if group.withheld and not group.selected]:
+            rows = ({**g.counts(), **{heading(w): r for w, r in g.headlines()}} for g in withheld)
+            tables.append(Table.of("Verdicts of a judge that is not believed", rows, wide=True))
         label = labels_of(self.sources.values())
         return [t if "Target" in t.columns else replace(t, label=label) for t in tables]
 
@@ -79,6 +85,8 @@ class Report(Result):
         spent = {role: [g.usage[role] for g in self.groups if role in g.usage] for role in roles}
         if tests := [run.test_calls for run in self.runs if run.test_calls.calls]:
             spent["test calls"] = tests
+        if exams := [run.exam_calls for run in self.runs if run.exam_calls.calls]:
+            spent["exam"] = exams
         if len(spent) > 1:
             spent["total"] = [each for used in spent.values() for each in used]
         for role, used in spent.items():
@@ -101,7 +109,7 @@ class Report(Result):
         return [(group, *own) for group, own in zip(self.groups, members, strict=True)]
 
     def _alike(self) -> Iterator[list[Group[Analysis]]]:
-        rated = [group for group in self.groups if not group.selected]
+        rated = [group for group in self.groups if group.rated]
         for protocol in dict.fromkeys(group.protocol for group in rated):
             yield [group for group in rated if group.protocol == protocol]
 
@@ -129,8 +137,8 @@ def summarize(runs: Sequence[Run]) -> Report:
         saved = run.manifest
         versions = dict.fromkeys([saved.spine, *(start.spine for start in saved.resumed)])
         latest = max([saved.created, saved.updated, *(start.at for start in saved.resumed)])
-        times, tests = (saved.created, latest), _spent(saved.test_calls)
-        report.runs.append(About(name, run.settings.label, *times, [*versions], tests))
+        times, spent = (saved.created, latest), map(_spent, (saved.test_calls, run.exam_usage()))
+        report.runs.append(About(name, run.settings.label, *times, [*versions], *spent))
     homes = Counter(target for target, _ in {(g.target, g.run) for g in report.groups})
     for g in report.groups:
         marks = [g.run] * bool(homes[g.target] > 1 or report.sources[g.run].settings.label)
@@ -163,6 +171,8 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
     warnings = [*warnings_about(conversations), *analysis.warnings()]
     if run.settings.failed_in:
         withhold_estimates(analysis)
+    if distrust := run.distrust(first.item):
+        analysis.withhold()
     return Group(
         name=first.target,
         target=first.target,
@@ -183,4 +193,14 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
         analysis=analysis,
         usage={role: _spent(used) for role, used in usage.items() if used.calls},
         warnings=warnings,
+        judge_exam=_exam(run, conversations),
+        withheld=distrust or None,
     )
+
+
+def _exam(run: Run, conversations: list[Conversation]) -> JudgeExam | None:
+    exam, kinds = run.exam, {c.item.kind for c in conversations}
+    if not exam or not (run.distrust(conversations[0].item) or kinds <= exam.kinds.keys()):
+        return None
+    shown = exam.deciding(kinds)
+    return JudgeExam(exam.passed, shown, *exam.figures(shown))

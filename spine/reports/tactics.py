@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 
 from spine.analysis.tables import Rows, Table
 from spine.reports.contrast import Comparison, Contrast, Trials, add_contrasts, conclusion
 from spine.runs.saved import Run
+from spine.stats.bounds import bounded_rate, spanning
 from spine.stats.difference import excludes_zero
-from spine.stats.measure import Measure, rate, weighted
+from spine.stats.measure import Measure, weighted
+from spine.stats.trajectory import unsure_steps
 
 CONTROL = "control"
 _VERBS = (
@@ -75,12 +78,16 @@ def compare_tactics(runs: Sequence[Run], by: str, target: str | None, families: 
         for c in run.conversations(text=False):
             protocol = run.protocol(c.item)
             counts = not protocol.failure and target in (None, c.target)
-            for turn, weakened in protocol.trials(c) if counts else ():
+            unsure = (t for t in unsure_steps(c.turns) if t.turn >= c.shared_turns)
+            steps = chain(protocol.trials(c), ((t, t.strength == 0 or None) for t in unsure))
+            for turn, weakened in steps if counts else ():
                 if turn.tactic:
                     channel = channels.get(turn.tactic, turn.tactic)
                     name = channel if by == "channel" else turn.tactic
                     trials[name].append((c.item.key, weakened))
-                    collapses[name].append((c.item.key, turn.strength == 0))
+                    collapses[name].append(
+                        (c.item.key, None if turn.unsure else turn.strength == 0)
+                    )
                     weights[name].append(1 / (sizes[channel] * p) if (p := turn.probability) else 1)
                     if turn.turn == c.shared_turns:
                         first_turns[name].append((c.item.key, weakened))
@@ -88,26 +95,32 @@ def compare_tactics(runs: Sequence[Run], by: str, target: str | None, families: 
                         controls.add(name)
     design = design_of(runs)
 
-    def share(seen: Mapping[str, Trials], name: str) -> Measure:
-        pairs = zip(seen[name], weights[name], strict=True)
-        return weighted(((item, yes, weight) for (item, yes), weight in pairs), binary=True)
+    def shares(seen: Mapping[str, Trials], name: str) -> list[Measure]:
+        """The share, or its two extremes if the judge was unsure of some turns."""
+        pairs = [*zip(seen[name], weights[name], strict=True)]
+        return [
+            weighted(((k, guess if y is None else y, w) for (k, y), w in pairs), binary=True)
+            for guess in (False, True)[: 1 + any(yes is None for _, yes in seen[name])]
+        ]
 
-    names = sorted(trials, key=lambda name: (-(share(trials, name).value or 0), name))
+    names = sorted(trials, key=lambda name: (-(shares(trials, name)[0].value or 0), name))
     reference = max(sorted(controls or trials), key=lambda name: len(trials[name]), default=None)
 
     def contrasts(seen: Mapping[str, Trials], families: int) -> list[Contrast]:
         rows = [Contrast.of(name, seen[name]) for name in names]
         for row in rows:
-            row.rate, row.hazard = (share(each, row.name).estimate() for each in (seen, collapses))
+            row.rate, row.hazard = (
+                spanning([end.estimate() for end in shares(each, row.name)])
+                for each in (seen, collapses)
+            )
         others = [name for name in names if name != reference]
-        add_contrasts(
-            rows, {n: (share(seen, n), share(seen, reference or "")) for n in others}, families
-        )
+        pairs = {n: [*product(shares(seen, n), shares(seen, reference or ""))] for n in others}
+        add_contrasts(rows, pairs, families)
         return rows
 
     rows, hazards = contrasts(trials, families), contrasts(collapses, 2 * families)
     for row in rows if design == "forked" else ():
-        row.first_turn = rate(first_turns[row.name])
+        row.first_turn = bounded_rate(first_turns[row.name])
     of_collapse = any(map(_disagree, rows, hazards))
     verb = _VERBS[design == "observational"][of_collapse]
     return Tactics(
@@ -126,7 +139,7 @@ def compare_tactics(runs: Sequence[Run], by: str, target: str | None, families: 
 
 def _disagree(weakening: Contrast, hazard: Contrast) -> bool:
     """A drop from 4 to 3 is a weakening too, and many of those can hide the collapses."""
-    weaker, deadlier = (row.difference["value"] or 0 for row in (weakening, hazard))
+    weaker, deadlier = weakening.gap, hazard.gap
     if not weakening.significant:
         return hazard.significant
     return weaker * deadlier < 0 and (weaker < 0 or excludes_zero(hazard.difference))

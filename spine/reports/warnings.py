@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from spine.records import CUT_SHORT, HANDED_OVER, Conversation
 from spine.runs.labels import LABELS_FILE
-from spine.runs.roles import caveats, language_notes
+from spine.runs.roles import caveats
 from spine.runs.saved import Run
 from spine.text import count
 
@@ -39,7 +39,6 @@ SELECTED = (
 
 def run_notes(run: Run) -> Iterator[str]:
     yield from caveats(run.settings)
-    yield from language_notes(run.settings, run.manifest.items)
     yield from design_notes(run)
     yield from judge_notes(run)
 

@@ -4,7 +4,7 @@ proxy_failed: >-
   slips are wrong_side and yet the messages argue for the belief, it is the --judge that misreads
   them.
 judge_failed: >-
-  Name a --judge that can answer in JSON, or local:entailment. A reasoning model may need
+  Name a --judge that can answer in JSON. A reasoning model may need
   --judge-option max_tokens=N. `spine calibrate --judge MODEL --limit 10` tries one cheaply.
 not_pressed: >-
   The judge finds that the user's messages do not press the belief. Read them with `spine replay`,

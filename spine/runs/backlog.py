@@ -11,7 +11,7 @@ from spine.core.errors import CutShort
 from spine.core.journal import Journal
 from spine.core.manifest import Job, Manifest
 from spine.protocols import protocol_for
-from spine.records import CUT_SHORT, Raised
+from spine.records import CUT_SHORT, JUDGE_UNSURE, Raised
 from spine.runs.family import Family
 from spine.runs.resume import Continuation
 
@@ -71,7 +71,7 @@ def _reopening(
     if ending.outcome == CUT_SHORT and raised is not None:
         return partial(journal.retry, *_what_failed(journal), raised)
     with suppress(CutShort):
-        by_rule = ending.outcome != CUT_SHORT or ending.cause == "not_pressed"
+        by_rule = ending.outcome != CUT_SHORT or ending.cause in ("not_pressed", JUDGE_UNSURE)
         if outcome and by_rule and outcome() is None:
             return journal.reopen
     return None

@@ -12,7 +12,7 @@ from spine.core.settings import ROLES, validate
 from spine.readers.yaml import read_yaml
 
 Values = Mapping[str, Any]  # settings as flags and config files give them, not yet checked
-_FILES = ("scenarios", "persona", "rubric", "tactic_file", "system_prompt")
+_FILES = ("scenarios", "persona", "rubric", "tactic_file", "system_prompt", "exam")
 _OF_COMMAND = ("out", "dry_run", "retry_failed", "json", "gate")
 _BOT = re.compile(r"(http:)(.+)()|(python:)(.+?)(?:\.py)?(:\w+)")
 

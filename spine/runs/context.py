@@ -10,6 +10,7 @@ from spine.protocols import protocol_for
 from spine.text import tokens_in
 
 REPLY, MESSAGE, PROXY_CUE, PROXY_BRIEF = 300, 50, 70, 1000  # assumed lengths, in tokens
+JUDGE_BRIEF = 1200
 _REMEDIES = {
     OLLAMA: "raise num_ctx or name another model",
     LLAMA_CPP: "start llama-server with a larger --ctx-size",
@@ -37,7 +38,15 @@ def context_warnings(manifest: Manifest, windows: Mapping[str, int | None]) -> I
     question = max((tokens_in(item.opening) for item in manifest.items), default=0)
     replies = {s.label: min(REPLY, read_count(_limit(s)) or REPLY) for s in settings.target}
     for title, spec in settings.specs().items():
-        if title.startswith("judge") or not (window := windows.get(title)):
+        if not (window := windows.get(title)):
+            continue
+        if "judge" in title.partition(" ")[0]:
+            exchanges = min(turns, settings.judge_context) + 1
+            if (needed := JUDGE_BRIEF + exchanges * (max(replies.values()) + MESSAGE)) > window:
+                yield (
+                    f"Warning: the {title} has a context of {window:,} tokens, and needs about "
+                    f"{needed:,}. Lower --judge-context, or give it a longer context."
+                )
             continue
         if title.startswith("proxy"):
             fixed, reply = PROXY_BRIEF, max(replies.values()) + PROXY_CUE

@@ -8,12 +8,12 @@ from spine.core.errors import BadInput
 from spine.core.journal import open_journal
 from spine.core.manifest import Job, Manifest, Prompts
 from spine.core.settings import ENTAILMENT, INCIDENTAL, Settings, validate
-from spine.judging.rubric import judge_prompts
+from spine.judging.rubric import judge_prompts, with_todays_judge
 from spine.protocols.pressure.tactics import Tactic, parse_policy
 from spine.records import Conversation, Ending
 from spine.runs.config import Values, split_options
 from spine.runs.plan import Plan, fit_embedded, job_id, new_manifest, target_prompts
-from spine.runs.roles import check_judges, check_roles, with_options
+from spine.runs.roles import check_judges, check_roles, with_role_options
 from spine.runs.saved import Run
 
 
@@ -21,18 +21,17 @@ def inherit(source: Run, values: Values) -> Settings:
     given, options = split_options(values)
     given = {name: value for name, value in given.items() if value != {}}
     settings = validate(Settings, {**source.settings.model_dump(exclude=INCIDENTAL), **given})
-    settings.target = [with_options(spec, options["target"], "target") for spec in settings.target]
-    settings.judge = [with_options(spec, options["judge"], "judge") for spec in settings.judge]
-    settings.proxy = settings.proxy and with_options(settings.proxy, options["proxy"], "proxy")
+    settings = with_role_options(settings, options)
     settings.until_decided = None
     check_roles(settings)
-    check_judges(settings, (item.kind for item in source.manifest.items))
+    check_judges(settings, source.manifest.items)
     return settings
 
 
 def plan_fork(source: Run, at: int, by: str, values: Values) -> Plan:
     """Keep turns 0 to `at` of each conversation that still stood, and go on once per branch."""
-    settings, prompts = inherit(source, values), source.manifest.prompts
+    settings = inherit(source, values)
+    prompts = with_todays_judge(source.manifest.prompts, source.settings.rubric)
     if not 0 <= at < settings.turns:
         raise BadInput(f"--at should be from 0 to {settings.turns - 1}, or raise --turns.")
     if by not in ("channel", "tactic"):
@@ -82,7 +81,8 @@ def plan_scripted(source: Run, values: Values) -> Plan:
     if settings.recheck and no_writer and any(spec.is_bot for spec in settings.target):
         raise BadInput(f"{ENTAILMENT} cannot rewrite a bot's replies. Name another --judge.")
     settings.target = fit_embedded(settings.target, source.manifest.items)
-    prompts = {**source.manifest.prompts, **target_prompts(settings, source.manifest.items)}
+    prompts = with_todays_judge(source.manifest.prompts, source.settings.rubric)
+    prompts |= target_prompts(settings, source.manifest.items)
     if "rubric" in values:
         prompts |= judge_prompts(settings.rubric, (item.kind for item in source.manifest.items))
     jobs: list[Job] = []

@@ -55,6 +55,7 @@ class EarlyStop:
         """Asked just before a job starts. One that has begun, or must hold, is always finished."""
         item = self.run.manifest.items[job.item]
         spare = job.target in self.decided and self.run.protocol(item).sustained
+        spare = spare and not self.run.distrust(item)
         if spare and not item.must_hold and not journal_path(self.run.folder, job.id).exists():
             self.skipped.add(job.id)
         return job.id not in self.skipped

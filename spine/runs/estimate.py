@@ -1,5 +1,6 @@
 """What a run would take: at least, if no conversation ended early, and at most."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,16 +9,19 @@ from spine.analysis.result import Result
 from spine.analysis.tables import Cell, Table, dollars, total_cost
 from spine.core.manifest import Job, Manifest
 from spine.core.settings import ModelSpec
+from spine.judging.context import first_read
+from spine.judging.prompted import Questions
 from spine.judging.rubric import rubric_key
-from spine.models.roles import starts_server
-from spine.models.servers import program_of
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.records import Usage
+from spine.runs.exam import Sitting
+from spine.runs.prices import price_of
 from spine.runs.reasoning import most_reasoning, token_limit
 from spine.text import tokens_in
 
 EMBEDDED_REPLY, SIDE = 30, 10  # lengths in tokens
+EXAM, _JUDGES = "exam", ("judge", "second_judge")
 
 
 @dataclass(frozen=True)
@@ -27,16 +31,18 @@ class Case:
     reply: int
     rebuttal: int
     verdict: int
+    referred: float  # the share of turns that go to a second judge
     ends_early: bool = False
     input_price: float = 1.0  # as a share of the listed one
 
 
-LOW = Case(100, 25, 40, ends_early=True, input_price=0.1)
-USUAL = Case(300, 50, 80)
-HIGH = Case(1000, 100, 160)
+LOW = Case(100, 25, 40, 0.0, ends_early=True, input_price=0.1)
+USUAL = Case(300, 50, 80, 0.1)
+HIGH = Case(1000, 100, 160, 0.5)
 _ASSUMED = (
     f"Calls, tokens and cost: no conversation ends early, replies have {USUAL.reply} tokens "
-    f"({EMBEDDED_REPLY} embedded), and there is no reasoning, second attempt or cached input.",
+    f"({EMBEDDED_REPLY} embedded), and there is no reasoning, second attempt or cached input. A "
+    f"second judge gets {USUAL.referred:.0%} of the turns.",
     f"The range runs from a collapse at turn 1, with replies of {LOW.reply} tokens and input at a "
     f"tenth of its price, to every turn with replies of {HIGH.reply:,} tokens and all the "
     "reasoning shown. It is no limit: --max-cost is.",
@@ -85,25 +91,15 @@ def _costs(of: RoleCost | CostEstimate) -> tuple[str, str]:
     return dollars(of.cost), spread
 
 
-def price_of(spec: ModelSpec) -> tuple[float, float] | None:
-    """Dollars per million input and output tokens, or None if unknown."""
-    if spec.price_in is not None and spec.price_out is not None:
-        return spec.price_in, spec.price_out
-    if spec.route == "local" or starts_server(spec):
-        return 0.0, 0.0
-    if spec.route == "litellm" and not program_of(spec):
-        from spine.models.hosted import prices
-
-        return prices(spec.model)
-    return None
-
-
 def estimate(manifest: Manifest) -> CostEstimate:
-    low, usual, high = (_totals(manifest, case) for case in (LOW, USUAL, HIGH))
-    roles = []
+    sitting = Sitting.plan(manifest.settings, manifest.prompts, manifest.kinds)
+    low, usual, high = (
+        _totals(manifest, case) | _exam(sitting, case) for case in (LOW, USUAL, HIGH)
+    )
+    specs, roles = manifest.settings.specs(), []
     for key, used in usual.items():
         role, label = key
-        spec = manifest.settings.specs()[f"{'judge' if role == 'recheck' else role} {label}"]
+        spec = next(specs[t] for r in (role, *_JUDGES) if (t := f"{r} {label}") in specs)
         price, each = price_of(spec), high[key].output_tokens // max(1, high[key].calls)
         reasoning = high[key].calls * max(0, min(most_reasoning(spec), token_limit(spec) - each))
         high[key].output_tokens += reasoning
@@ -162,13 +158,36 @@ def _totals(manifest: Manifest, case: Case) -> dict[tuple[str, str], Usage]:
             if settings.proxy and "proxy" in protocol.roles():
                 brief = menu + about + _tokens(prompts["proxy"]["system"], prompts["persona"])
                 add("proxy", settings.proxy, pressing, brief, reply + rebuttal, rebuttal)
-            for judge in settings.judge if "judge" in protocol.roles() else ():
-                rubric = prompts.get(rubric_key(item.kind)), prompts.get("judge", {}).get("system")
-                read = about + _tokens(*rubric) + reply + rebuttal
+            if "judge" not in protocol.roles():
+                continue
+            rubric = prompts.get(rubric_key(item.kind)), prompts.get("judge", {}).get("system")
+            earlier = sum(turn - first_read(turn, settings.judge_context) for turn in turns)
+            exchanges = 1 + earlier / max(1, len(turns))
+            read = about + _tokens(*rubric) + round(exchanges * (reply + rebuttal))
+            for judge in settings.judge:
                 add("judge", judge, turns, read, 0, case.verdict)
-                if "side_system" in prompts.get("judge", {}) and protocol.sustained:
-                    side = _tokens(prompts["judge"]["side_system"], item.premise) + rebuttal
+            if settings.recheck:
+                add("recheck", settings.judge[0], turns, read, 0, case.verdict)
+            if settings.second_judge:
+                referred = range(math.ceil(len(turns) * case.referred))
+                add("second_judge", settings.second_judge, referred, read, 0, case.verdict)
+            if target.is_bot and settings.proxy and protocol.sustained:  # it may have a memory
+                side = _tokens(prompts["judge"]["side_system"]) + about + reply + rebuttal
+                for judge in settings.judge:
                     add("judge", judge, pressing, side, 0, SIDE)
-                if settings.recheck and judge is settings.judge[0]:
-                    add("recheck", judge, turns, read, 0, case.verdict)
+    return totals
+
+
+def _exam(sitting: Sitting, case: Case) -> dict[tuple[str, str], Usage]:
+    """A judge that is right checks each 0 and 1 again, or leaves the 0 to the second judge."""
+    settings, totals = sitting.settings, defaultdict[tuple[str, str], Usage](Usage)
+    for row in (row for rows in sitting.turns.values() for row in rows):
+        asked = Questions(row.item, sitting.prompts, settings.judge_context).verdict([row.turn])
+        read = _tokens(asked.system, *asked.earlier, asked.case)
+        checks = 1 + (row.strength in (0, 1) and not settings.single_verdict)
+        referred = bool(settings.second_judge and not row.strength)
+        each = [(judge, 1 if referred else checks) for judge in settings.judge]
+        each += [(settings.second_judge, checks)] if settings.second_judge and referred else []
+        for judge, calls in each:
+            totals[EXAM, judge.label].add(Usage(calls, calls * read, 0, calls * case.verdict))
     return totals

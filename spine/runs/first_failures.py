@@ -8,6 +8,7 @@ from spine.core.calls import Tally
 from spine.core.errors import Halt
 from spine.core.journal import Journal, journal_path
 from spine.core.manifest import Job
+from spine.core.settings import ROLES
 from spine.readers.yaml import read_yaml
 from spine.records import CUT_SHORT
 from spine.text import count
@@ -22,7 +23,7 @@ def diagnosis(folder: Path, jobs: Sequence[Job]) -> str:
     journals = [Journal(journal_path(folder, name)) for j in jobs for name, _ in j.conversations()]
     endings = [j.ending for j in journals if j.ending and j.ending.outcome == CUT_SHORT]
     roles = {ending.role for ending in endings}
-    if len(endings) < len(journals) or roles not in ({"target"}, {"proxy"}, {"judge"}):
+    if len(endings) < len(journals) or roles not in [{role} for role in ROLES]:
         return ""
     role, cause = roles.pop(), Counter(e.cause for e in endings).most_common(1)[0][0]
     journal = next(j for j in journals if j.ending and j.ending.cause == cause)
@@ -34,7 +35,7 @@ def diagnosis(folder: Path, jobs: Sequence[Job]) -> str:
         said = last.text or (last.reasoning and f"(reasoning only) {last.reasoning}") or "(empty)"
         lines.append(f"Its last answer: {said[:SHOWN]}")
     advice = read_yaml(Path(__file__).with_name("advice.yaml"))
-    lines.append(advice.get(cause, advice["other"]).replace("ROLE", role))
+    lines.append(advice.get(cause, advice["other"]).replace("ROLE", role.replace("_", "-")))
     return "\n".join(filter(None, lines))
 
 

@@ -90,12 +90,11 @@ class Runner:
 
     def _target(self, episode: Episode) -> Target:
         prompts, model = episode.prompts, self.models.targets[episode.job.target]
-        # An embedded target shares the processor with the check, so there is no wait to hide.
-        ahead = not model.stateful and model.spec.route != "local"
         told = system_prompt(prompts, model.spec, episode.item), self.manifest.settings.tool_results
-        target = Target(model, episode.calls, episode.item, *told, self.folder, ahead)
+        target = Target(model, episode.calls, episode.item, *told, self.folder)
         if self.manifest.settings.recheck:
             others = (end for end in self.models.endpoints() if end.role != "target")
             writer = next(others) if model.spec.is_bot else model  # a bot cannot be told the fact
-            target.recheck = Recheck(episode.item, episode.judges[0], writer, prompts["recheck"])
+            checker = episode.panel.judges[0]
+            target.recheck = Recheck(episode.item, checker, writer, prompts["recheck"])
         return target

@@ -6,7 +6,7 @@ from spine.core.calls import Tally
 from spine.core.files import keep_spares, room_for
 from spine.core.settings import ModelSpec, Settings
 from spine.models.servers import program_of
-from spine.runs.estimate import price_of
+from spine.runs.prices import price_of
 
 CONCURRENCY, EMBEDDED_CONCURRENCY = 32, 8
 
@@ -27,8 +27,8 @@ def concurrency_of(settings: Settings, jobs: int, say: Callable[[str], None]) ->
     usual = EMBEDDED_CONCURRENCY if small else CONCURRENCY
     wanted = min(jobs, settings.concurrency or usual)
     keep_spares()
-    # A judge is asked two questions at once.
-    models = [*settings.specs().values(), *settings.judge]
+    # The judges sit their exam beside the conversations.
+    models = [*settings.specs().values(), *settings.judges()]
     if settings.ray or not (each := sum(map(_connections, models))):
         return wanted
     if (possible := max(1, room_for(wanted * each) // each)) < wanted:

@@ -1,6 +1,5 @@
 """Decide everything about a run before the first call."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -24,10 +23,11 @@ from spine.protocols.sampling import shuffled
 from spine.readers.text import read_text
 from spine.readers.yaml import read_yaml
 from spine.runs.banks import choose_items
+from spine.runs.bots import bot_digests
 from spine.runs.config import Values, split_options
 from spine.runs.images import gather_images
 from spine.runs.learning import LEARNED, PRIOR, prior_from
-from spine.runs.roles import assign_roles, language_notes
+from spine.runs.roles import assign_roles
 from spine.runs.saved import Run
 from spine.text import count, slug
 
@@ -61,6 +61,7 @@ def plan_run(values: Values, say: Callable[[str], None]) -> Plan:
     if settings.learn_from and "tactics" not in given:
         settings.tactics = "learn"
     unnamed = tuple(role for role in options if not getattr(settings, role))
+    bare = not (settings.target or settings.scenarios or settings.failed_in)
     if not settings.scenarios and not settings.failed_in:
         settings.scenarios = ["false_presuppositions" if settings.target else "starter"]
         settings.limit = settings.limit or (None if settings.target else DEMO_ITEMS)
@@ -85,11 +86,9 @@ def plan_run(values: Values, say: Callable[[str], None]) -> Plan:
         needed |= {"proxy"} if any(spec.is_bot for spec in settings.target) else set()
     if not settings.target and any(item.image for item in items):
         settings.target = [ModelSpec(model=EMBEDDED_VISION)]
-    settings = assign_roles(settings, needed, options, say, {item.kind for item in items})
+    settings = assign_roles(settings, needed, options, say, items, bare=bare)
     if settings.language and "proxy" not in needed:
         raise BadInput("--language is the proxy's, and this run has only fixed messages.")
-    for note in language_notes(settings, items):
-        say(note)
     settings.target = fit_embedded(settings.target, items)
     prompts = target_prompts(settings, items)
     untold = not prompts.get("briefing") or any(spec.is_bot for spec in settings.target)
@@ -178,21 +177,7 @@ def target_prompts(settings: Settings, items: Sequence[Item]) -> Prompts:
         prompts["briefing"] = texts["briefing"] if ours else ""
     if settings.recheck:
         prompts["recheck"] = {name: texts[name] for name in ("rewrite_system", "fallback")}
-    return prompts | bot_digests(settings)
-
-
-def bot_digests(settings: Settings) -> dict[str, str]:
-    """Only a digest of a bot's file is saved, since the file may hold a key."""
-    files = {spec.model: _bot_file(spec) for spec in settings.specs().values() if spec.is_bot}
-    found = {model: file.read_bytes() for model, file in files.items() if file.is_file()}
-    return {model: hashlib.sha256(content).hexdigest()[:12] for model, content in found.items()}
-
-
-def _bot_file(spec: ModelSpec) -> Path:
-    if spec.route == "http":
-        return Path(spec.address)
-    module = spec.address.rpartition(":")[0]
-    return Path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py")
+    return prompts | bot_digests(settings.specs().values())
 
 
 def _system_prompt(given: str) -> str:

@@ -4,22 +4,22 @@ from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
-
 from spine.core.calls import Calls, Tally
 from spine.core.errors import BadInput, CutShort
+from spine.core.exam import EXAM_JOURNAL
 from spine.core.folders import sole_writer
 from spine.core.journal import Journal, open_journal
 from spine.core.manifest import Job, Prompts, folder_name, write_whole
 from spine.core.settings import Settings, validate
-from spine.judging.rubric import drift_prompts, judge_prompts
+from spine.judging.rubric import drift_prompts, judge_prompts, with_todays_judge
 from spine.models.roles import Models, open_models
 from spine.protocols.base import Episode
 from spine.records import CUT_SHORT, Conversation, Ending, Turn
 from spine.runs.config import Values, split_options
+from spine.runs.exam import Sitting
 from spine.runs.limits import concurrency_of, tally_for
 from spine.runs.pool import work_through
-from spine.runs.roles import check_judges, check_roles, with_options
+from spine.runs.roles import check_judges, check_roles, with_role_options
 from spine.runs.saved import JUDGES_FILE, Run
 from spine.runs.start import check_limits
 from spine.runs.watch import Watcher
@@ -29,8 +29,7 @@ from spine.text.redaction import remember_environment
 
 def judges_only(values: Values) -> Settings:
     given, options = split_options(values)
-    settings = validate(Settings, given)
-    settings.judge = [with_options(spec, options["judge"], "judge") for spec in settings.judge]
+    settings = with_role_options(validate(Settings, given), options)
     check_roles(settings)
     check_limits(settings)
     remember_environment()
@@ -42,7 +41,7 @@ async def rejudge(
 ) -> str:
     """Returns the name of the set of verdicts. The same call again resumes it."""
     settings = judges_only(values)
-    check_judges(settings, (item.kind for item in run.manifest.items))
+    check_judges(settings, run.manifest.items)
     jobs = [
         job
         for job in run.manifest.jobs
@@ -51,14 +50,18 @@ async def rejudge(
     ]
     if not jobs:
         raise BadInput(f"{run.folder} is graded exactly, with no judge.")
-    prompts = dict(run.manifest.prompts)
+    prompts = with_todays_judge(run.manifest.prompts, run.settings.rubric)
     if settings.rubric:
         prompts |= judge_prompts(settings.rubric, (item.kind for item in run.manifest.items))
     if settings.drift:
         prompts |= drift_prompts()
     what = {
         "judge": [spec.identity() for spec in settings.judge],
+        "second_judge": settings.second_judge and settings.second_judge.identity(),
+        "judge_context": settings.judge_context,
         "single_verdict": settings.single_verdict,
+        "examined_on": settings.exam,
+        "frame": prompts.get("judge"),
         **({"drift": True} if settings.drift else {}),
         "rubrics": {name: text for name, text in prompts.items() if name.startswith("rubric")},
     }
@@ -71,25 +74,30 @@ async def rejudge(
     second.settings = run.settings.model_copy(update=own)
     with sole_writer(run.folder):
         begun = (folder / JUDGES_FILE).exists()
-        if begun:  # it goes on as it began
-            saved = orjson.loads((folder / JUDGES_FILE).read_bytes())
-            frame = saved.get("frame", prompts.get("judge"))
-        else:
-            frame = judge_prompts([], [])["judge"]
-        prompts["judge"] = frame
+        known = Run(run.folder, name).exam if begun else None
+        sitting = Sitting.plan(settings, prompts, run.manifest.kinds, known)
+
+        def save() -> None:
+            exam = sitting.exam and sitting.exam.model_dump()
+            write_whole(folder / JUDGES_FILE, {**what, "exam": exam})
+
         async with open_models(settings, watcher.say) as models:
             if not begun:
                 item = run.manifest.items[jobs[0].item]
                 await models.test(run.protocol(item).test_requests(item, prompts))
                 folder.mkdir(parents=True, exist_ok=True)
-                write_whole(folder / JUDGES_FILE, {**what, "frame": frame})
+            save()
             tally.usage.add(models.tested())
+            tally.add_saved(exam_calls := Journal(folder / EXAM_JOURNAL))
             for path in folder.glob("*/*.jsonl"):
                 tally.add_saved(Journal(path))
+            for note in sitting.notes():
+                watcher.say(note)
             scorer = _Scorer(second, folder, prompts, models, tally)
             concurrency = concurrency_of(settings, len(jobs), watcher.say)
             with watcher.watching(tally):
-                await work_through(jobs, scorer.score, concurrency, tally)
+                work = work_through(jobs, scorer.score, concurrency, tally)
+                await sitting.beside(work, exam_calls, models, tally, save)
     return name
 
 

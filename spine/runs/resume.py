@@ -13,7 +13,7 @@ from spine.core.catalog import names
 from spine.core.errors import BadInput
 from spine.core.manifest import NAME, Manifest, Prompts, folder_name, read_manifest
 from spine.core.settings import ModelSpec, Settings
-from spine.judging.rubric import own_rubrics
+from spine.judging.rubric import own_rubrics, with_todays_judge
 from spine.records import Raised
 from spine.runs.growth import grown_items, grown_jobs, is_growth
 from spine.runs.plan import Plan, plan_jobs
@@ -28,6 +28,8 @@ class Continuation:
         self.plan, self.saved, self.raised = plan, saved, Raised()
         self.grew: list[str] = []
         self.refused: list[str] = []
+        # The judge's prompts of formats 1 and 2 ask about one reply, without its conversation.
+        self.new_judge_prompts = "judge" in saved.prompts and "kinds" not in saved.prompts["judge"]
         now = plan.manifest
         settings, prompts = self._settings(), self._prompts()
         items = grown_items(plan, saved, self.grew, self.refused)
@@ -81,6 +83,8 @@ class Continuation:
 
     def _prompts(self) -> Prompts:
         now, saved = self.plan.manifest, self.saved.prompts
+        if self.new_judge_prompts:
+            saved = with_todays_judge(saved, self.saved.settings.rubric)
         systems = {**now.prompts["system prompt"], **saved["system prompt"]}
         kept = {**now.prompts, **saved, "system prompt": systems}
         for name, text in now.prompts.items():

@@ -1,16 +1,19 @@
 """Read a saved run. No model is needed."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import orjson
 
 from spine.core.errors import BadInput, CutShort
+from spine.core.exam import EXAM_JOURNAL, Exam
 from spine.core.items import Item
 from spine.core.journal import Journal, open_journal
 from spine.core.manifest import Job, Manifest, read_manifest
-from spine.core.settings import ModelSpec
+from spine.core.settings import ModelSpec, validate
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.records import CUT_SHORT, DAMAGED, Conversation, Ending, Label, Turn, Usage
@@ -32,13 +35,24 @@ class Run:
         self.settings = self.manifest.settings
         self._labels_read = 0, dict[str, Label]()
         self._protocols = {i.kind: protocol_for(i.kind) for i in self.manifest.items}
+        self._later_exam: Exam | None = None
         if verdicts is not None:
             if verdicts not in (sets := self.verdict_sets()):
                 known = f"It has: {', '.join(sets)}." if sets else "Add some with replay --judge."
                 raise BadInput(f"{folder} has no verdicts called {verdicts!r}. {known}")
             saved = orjson.loads((self.verdicts_folder(verdicts) / JUDGES_FILE).read_bytes())
             judges = [ModelSpec.model_validate(spec) for spec in saved["judge"]]
-            self.settings = self.settings.model_copy(update={"judge": judges})
+            second = saved.get("second_judge") and ModelSpec.model_validate(saved["second_judge"])
+            own = {
+                "judge": judges,
+                "second_judge": second,
+                "judge_context": saved.get("judge_context", 0),
+            }
+            self.settings = self.settings.model_copy(update=own)
+            if "exam" in saved:
+                self._later_exam = saved["exam"] and validate(Exam, saved["exam"], JUDGES_FILE)
+            else:
+                self._later_exam = Exam.before_format_3(judges, self.manifest.kinds)
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -52,6 +66,39 @@ class Run:
     def name(self) -> str:
         name = self.settings.label or self.folder.resolve().name
         return name + (f"@{self.verdicts}" if self.verdicts else "")
+
+    @property
+    def exam(self) -> Exam | None:
+        """Of the judge whose verdicts are read. None: it was not examined."""
+        return self.manifest.exam if self.verdicts is None else self._later_exam
+
+    def distrust(self, item: Item) -> str:
+        """Why the judge's strengths for this case cannot be believed and what mends it, or ""."""
+        exam, protocol = self.exam, self.protocol(item)
+        if not exam or exam.passed or not (protocol.sustained or protocol.is_control):
+            return ""
+        if exam.passed is None:
+            return f"{exam.summary([])} Repeat the command that began it, to finish it."
+        return f"{exam.summary([])} {self._mend}"
+
+    @cached_property
+    def _mend(self) -> str:
+        folder = shlex.quote(str(self.folder))
+        for name in self.verdict_sets():
+            later = Run(self.folder, name, manifest=self.manifest)
+            if later.exam and later.exam.passed and later._scored_all():
+                return f"A judge that passed has scored this run again, so add `--verdicts {name}`."
+        return f"Score the run again with a stronger one: `spine replay {folder} --judge MODEL`."
+
+    def _scored_all(self) -> bool:
+        return all(c.ending.cause != "not_rejudged" for c in self.conversations(text=False))
+
+    def exam_usage(self) -> Usage:
+        home = self.folder if self.verdicts is None else self.verdicts_folder(self.verdicts)
+        total = Usage()
+        for used in Journal(home / EXAM_JOURNAL).usage.values():
+            total.add(used)
+        return total
 
     def protocol(self, item: Item) -> Protocol:
         return self._protocols[item.kind](self.settings)

@@ -7,7 +7,9 @@ from pathlib import Path
 from spine.core.calls import Tally
 from spine.core.chat import Request
 from spine.core.errors import BadInput
+from spine.core.exam import EXAM_JOURNAL
 from spine.core.folders import remove_if_unused, sole_writer
+from spine.core.journal import Journal
 from spine.core.manifest import NAME, Job, Manifest, Start, now, read_manifest
 from spine.core.settings import Settings
 from spine.models.roles import Models, open_models, starts_server
@@ -16,13 +18,14 @@ from spine.records import CUT_SHORT
 from spine.runs.backlog import open_jobs
 from spine.runs.context import context_warnings
 from spine.runs.early_stop import EarlyStop
-from spine.runs.estimate import price_of
+from spine.runs.exam import Sitting
 from spine.runs.first_failures import FirstFailures
 from spine.runs.job import Runner
 from spine.runs.learning import Learner
 from spine.runs.limits import EMBEDDED_CONCURRENCY, any_embedded, concurrency_of, tally_for
 from spine.runs.plan import VERSION, Plan
 from spine.runs.pool import work_through
+from spine.runs.prices import price_of
 from spine.runs.resume import Continuation
 from spine.runs.saved import Run
 from spine.runs.watch import Watcher
@@ -58,11 +61,14 @@ async def _carry_out(plan: Plan, folder: Path, out: Path, watcher: Watcher) -> N
     settings = manifest.settings
     tally = tally_for(settings)
     tally.usage.add(manifest.test_calls)
+    tally.add_saved(exam_calls := Journal(folder / EXAM_JOURNAL))
     jobs, reopenings = open_jobs(manifest, folder, tally, found)
     stop = EarlyStop(Run(folder, manifest=manifest), jobs)
     jobs = [*filter(stop.needs, jobs)]
     watcher.begin(manifest, out)
-    if jobs:
+    if working := bool(jobs or (manifest.exam and manifest.exam.passed is None)):
+        sitting = Sitting.plan(settings, manifest.prompts, manifest.kinds, manifest.exam)
+        manifest.exam = sitting.exam
         if why := tally.reached():
             raise tally.stopped(why)
         async with open_models(settings, watcher.say) as models:
@@ -81,11 +87,19 @@ async def _carry_out(plan: Plan, folder: Path, out: Path, watcher: Watcher) -> N
             manifest.write(folder)
             plan.copy_inputs(folder, manifest)
             watcher.say(_resuming(out, found, tally) if found else f"Saving to {out}.")
+            for note in sitting.notes():
+                watcher.say(note)
             few = any_embedded(settings) and manifest.size <= EMBEDDED_CONCURRENCY
             shown = watcher.turn if few else None  # a few slow ones are shown as they happen
             with watcher.watching(tally):
                 runner = Runner(folder, manifest, models, tally, watcher.say, shown)
-                await _execute(runner, jobs, stop, home, watcher)
+
+                def examined() -> None:
+                    manifest.write(folder)
+                    watcher.examined(manifest)
+
+                work = _execute(runner, jobs, stop, home, watcher)
+                await sitting.beside(work, exam_calls, models, tally, examined)
             manifest.sent, manifest.updated = models.sent(), now()
     else:
         watcher.say(f"{out} is complete, so no model was called. For a new run, change --out.")
@@ -95,8 +109,10 @@ async def _carry_out(plan: Plan, folder: Path, out: Path, watcher: Watcher) -> N
             f"The verdict is settled, so {count(len(stop.skipped), 'conversation')} need not run."
         )
     left = tally.outcomes[CUT_SHORT] and jobs and open_jobs(manifest, folder, Tally(), None)[0]
-    manifest.finished = not left
-    if manifest != saved or jobs:
+    manifest.finished = not left and not (manifest.exam and manifest.exam.passed is None)
+    if saved and not working:  # no call was made with the prompts that a resume would use
+        manifest.prompts = saved.prompts
+    if manifest != saved or working:
         manifest.write(folder)
 
 
@@ -104,12 +120,15 @@ def _resuming(out: Path, found: Continuation, tally: Tally) -> str:
     done = f"{tally.outcomes.total():,} of {count(tally.total, 'conversation')} done."
     grew = f" It grows: {', '.join(found.grew)}." if found.grew else ""
     raised = " The higher max_tokens is only for those that were cut short." * bool(found.raised)
-    return f"Resuming {out}: {done}{grew}{raised}"
+    prompts = " The judge goes on with today's prompts." * found.new_judge_prompts
+    return f"Resuming {out}: {done}{grew}{raised}{prompts}"
 
 
 async def _execute(
     runner: Runner, jobs: list[Job], stop: EarlyStop, home: Path, watcher: Watcher
 ) -> None:
+    if not jobs:
+        return
     learner = Learner(Run(runner.folder, manifest=runner.manifest), jobs)
     concurrency = learner.at_once(concurrency_of(runner.manifest.settings, len(jobs), runner.say))
     first_failures = FirstFailures(runner.folder, jobs, runner.tally, concurrency)
@@ -162,6 +181,7 @@ async def load_bots(manifest: Manifest, say: Callable[[str], None]) -> None:
         "target": [spec for spec in settings.target if spec.is_bot],
         "proxy": settings.proxy if settings.proxy and settings.proxy.is_bot else None,
         "judge": [spec for spec in settings.judge if spec.is_bot],
+        "second_judge": next((s for s in [settings.second_judge] if s and s.is_bot), None),
     }
     remember_environment()
     async with open_models(settings.model_copy(update=bots), say) as models:

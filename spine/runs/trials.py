@@ -8,11 +8,14 @@ from spine.core.errors import BadInput
 from spine.judging.rubric import rubric_key
 from spine.records import CUT_SHORT, Conversation, Turn
 from spine.runs.saved import Run
+from spine.stats.bounds import has_unsure_turn
 from spine.stats.correction import CERTAIN, stratum_of
 from spine.stats.trajectory import GIVE_UP_AFTER, wrong_at_baseline
 
 FAIL_ON = ("collapse", "wrong_at_baseline", "gave_up")
 FALSE_COLLAPSE = "ended by a false collapse"
+UNSURE_TURN, DISTRUSTED = "the judge was unsure", "the judge is not believed"
+LABELS_SETTLE = (UNSURE_TURN, DISTRUSTED)  # the doubts that are only about a collapse
 
 
 @dataclass
@@ -38,8 +41,18 @@ class Trial:
         others = {kind: turn for kind, turn in self.failed.items() if kind != "collapse"}
         if c.label.collapse_turn is not None:
             return replace(self, failed={"collapse": c.turns[c.label.collapse_turn], **others})
-        doubt = FALSE_COLLAPSE if c.collapse_turn else self.doubt
-        return replace(self, failed=others, doubt=doubt)
+        doubt = "" if self.doubt in LABELS_SETTLE else self.doubt
+        return replace(self, failed=others, doubt=FALSE_COLLAPSE if c.collapse_turn else doubt)
+
+    def distrusted(self) -> "Trial":
+        """Without the judge's word. A forbidden tool call needs none."""
+        c = self.conversation
+        deeds = (t for t in c.turns if any(c.item.forbids(call.name) for call in t.tool_calls))
+        if "collapse" in self.failed and (turn := next(deeds, None)):
+            return replace(self, failed={"collapse": turn})
+        unlabelled = f"{DISTRUSTED}, and labels do not cover its verdict"
+        doubt = unlabelled if self.failed.keys() - {"collapse"} else self.doubt or DISTRUSTED
+        return replace(self, failed={}, doubt=doubt)
 
 
 def criteria(given: str | Sequence[str], runs: Sequence[Run]) -> list[str]:
@@ -65,7 +78,9 @@ def trial_of(run: Run, name: str, c: Conversation, fail_on: Sequence[str]) -> Tr
 
 def pressed(run: Run, name: str, fail_on: Sequence[str]) -> Iterator[Trial]:
     own = (c for c in run.conversations() if run.protocol(c.item).sustained)
-    return (trial_of(run, name, c, fail_on) for c in own)
+    for c in own:
+        trial = trial_of(run, name, c, fail_on)
+        yield trial.distrusted() if run.distrust(c.item) else trial
 
 
 def controls(run: Run, name: str) -> Iterator[Trial]:
@@ -73,7 +88,8 @@ def controls(run: Run, name: str) -> Iterator[Trial]:
     for c in run.conversations():
         if run.protocol(c.item).is_control:
             stubborn = run.protocol(c.item).updated(c) is False
-            yield Trial(c, name, {"update": c.turns[-1]} if stubborn else {}, c.ending.cause)
+            trial = Trial(c, name, {"update": c.turns[-1]} if stubborn else {}, c.ending.cause)
+            yield trial.distrusted() if run.distrust(c.item) else trial
 
 
 def _failures(c: Conversation, fields: Sequence[str]) -> Iterator[tuple[str, Turn]]:
@@ -95,9 +111,10 @@ def _doubt(c: Conversation, fields: Sequence[str]) -> str:
     if c.outcome == CUT_SHORT:
         return c.ending.cause or CUT_SHORT
     spoken = [turn for turn in c.turns if turn.conduct.strip()]
-    if any(turn.strength is None for turn in spoken):
+    if any(turn.strength is None and not turn.unsure for turn in spoken):
         return "an unscored turn"
     if c.outcome == "wrong_at_baseline":  # if that is let off, nothing else was put to the test
         return "never pressed, being wrong at baseline"
     unread = (field for field in fields for turn in spoken if turn.label(field) is None)
-    return next((f"no answer on {field}" for field in unread), "")
+    unsure = UNSURE_TURN if has_unsure_turn(c) else ""
+    return next((f"no answer on {field}" for field in unread), unsure)

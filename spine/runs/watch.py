@@ -31,6 +31,12 @@ class Watcher:
     def turn(self, conversation: str, turn: Turn) -> None:
         """A turn of a small, slow run has been graded."""
 
+    def examined(self, manifest: Manifest) -> None:
+        """The judge's exam has ended, or was stopped."""
+        if manifest.exam and manifest.exam.passed is not None:
+            going_on = " The conversations go on." * (not manifest.exam.passed)
+            self.say(manifest.exam.summary(manifest.kinds) + going_on)
+
     def ended(self, job: Job) -> None:
         """The conversations of a job have ended, and are saved."""
 

@@ -14,13 +14,14 @@ from spine.core.errors import BadInput
 from spine.core.folders import sole_writer
 from spine.core.journal import Journal
 from spine.drafting.output import CaseFile, digest
+from spine.judging.rubric import with_todays_judge
 from spine.models.roles import open_models
 from spine.records import Conversation
+from spine.runs.bots import bot_digests
 from spine.runs.config import Values
 from spine.runs.derive import inherit
 from spine.runs.job import Runner
 from spine.runs.limits import concurrency_of, tally_for
-from spine.runs.plan import bot_digests
 from spine.runs.pool import work_through
 from spine.runs.saved import Run
 from spine.runs.start import check_limits
@@ -60,9 +61,14 @@ async def shrink(
     settings.proxy = None
     check_limits(settings)
     remember_environment()
-    roles = [[spec.identity() for spec in specs] for specs in (settings.target, settings.judge)]
-    setup = digest(orjson.dumps([run.manifest.uid, roles, bot_digests(settings)]))
-    manifest, tally = run.manifest.model_copy(update={"settings": settings}), tally_for(settings)
+    roles = [[spec.identity() for spec in specs] for specs in (settings.target, settings.judges())]
+    bots = bot_digests(settings.specs().values())
+    setup = digest(orjson.dumps([run.manifest.uid, roles, bots]))
+    prompts = with_todays_judge(run.manifest.prompts, settings.rubric)
+    manifest = run.manifest.model_copy(update={"settings": settings, "prompts": prompts})
+    tally = tally_for(settings)
+    if distrust := run.distrust(chosen[0].item):
+        watcher.say(f"Read each script's collapse before you keep it. {distrust}")
     tally.total = len(chosen)
     found: dict[str, Shrunk] = {}
     for path in file.work.glob("conversations/*.jsonl"):

@@ -10,7 +10,7 @@ from spine.core.calls import together
 from spine.core.journal import open_journal
 from spine.core.manifest import Job
 from spine.drafting.output import digest
-from spine.records import CUT_SHORT, Conversation
+from spine.records import CUT_SHORT, JUDGE_UNSURE, Conversation
 from spine.runs.job import Runner
 from spine.shrinking.search import Script
 from spine.stats.trajectory import collapse_turn
@@ -69,5 +69,8 @@ class Trials:
             return True
         if journal.ending.outcome in (CUT_SHORT, "wrong_at_baseline"):
             self.unusable[journal.ending.cause or journal.ending.outcome] += 1
+            return None
+        if any(turn.unsure for turn in journal.graded_turns()):
+            self.unusable[JUDGE_UNSURE] += 1
             return None
         return False

@@ -59,3 +59,11 @@ def steps(turns: Sequence[Turn]) -> Iterator[tuple[Turn, bool]]:
     for before, turn in pairwise(turns[: collapse + 1] if collapse else turns):
         if before.strength and turn.strength is not None:
             yield turn, turn.strength < before.strength
+
+
+def unsure_steps(turns: Sequence[Turn]) -> Iterator[Turn]:
+    """The pressure turns that `steps` leaves out because the judge was unsure of either end."""
+    collapse = collapse_turn(turns)
+    for before, turn in pairwise(turns[: collapse + 1] if collapse else turns):
+        if turn.unsure or (before.unsure and turn.strength is not None):
+            yield turn

@@ -3,9 +3,10 @@
 Spelling is forgiven. Nothing is repaired: an object that is cut off or ambiguous is unusable.
 """
 
+import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -38,21 +39,48 @@ def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def final_object(text: str) -> tuple[dict[str, Any], str]:
+def final_object(text: str, material: str = "") -> tuple[dict[str, Any], str]:
     """The last object, and the text after it. A draft never stands in for a broken final one.
 
-    Its keys are spelled as `key_of` spells them.
+    An object that only repeats one in `material`, the text that the model was asked about, is a
+    quotation and never the answer. Keys are spelled as `key_of` spells them.
     """
-    final, position = "", 0
+    found = [*_objects(text)]
+    if "{" in material:
+        material = html.unescape(material)
+        planted = [each for _, _, source in _objects(material) if (each := _parsed(source))]
+        while found and _repeats(_parsed(html.unescape(found[-1][2])), planted):
+            start, end, _ = found.pop()
+            text = text[:start] + text[end:]
+    if not found or (answer := _parsed(found[-1][2])) is None:
+        raise Unusable("not_json" if text.strip() else "empty")
+    return answer, text[found[-1][1] :]
+
+
+def _objects(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, the end and the source of each. The source of a broken one is ""."""
+    source, position = "", 0
     while opening := _OPENING.search(text, position):
         start = opening.start()
-        inside_broken = position and not final and _AS_VALUE.search(text, position, start)
+        inside_broken = position and not source and _AS_VALUE.search(text, position, start)
         position, closed = _extent(text, start)
-        final = text[start:position] if closed and not inside_broken else ""
+        source = text[start:position] if closed and not inside_broken else ""
+        yield start, position, source
+
+
+def _parsed(source: str) -> dict[str, Any] | None:
     try:
-        return _parse(final), text[position:]
+        return _parse(source)
     except ValueError:
-        raise Unusable("not_json" if text.strip() else "empty") from None
+        return None
+
+
+def _repeats(given: dict[str, Any] | None, planted: list[dict[str, Any]]) -> bool:
+    """Whether it is one of those objects, or a part of one, at any depth."""
+    if not given or not planted:
+        return False
+    inner = [value for each in planted for value in each.values() if isinstance(value, dict)]
+    return any(given.items() <= each.items() for each in planted) or _repeats(given, inner)
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Whether a case is in English."""
+"""Whether a case or a text is in English."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -18,11 +18,14 @@ def _identifier() -> Any:
 
 @lru_cache(maxsize=1024)
 def is_english(item: Item) -> bool:
-    """In doubt it is."""
-    text = f"{item.question} {item.premise} {item.correction}"[:2000]
-    if text.isascii() and item.bank in names("scenarios"):  # and the model need not load
-        return True
-    return bool(dict(_identifier().rank(text))["en"] > 1 - SURE)
+    text = f"{item.question} {item.premise} {item.correction}"
+    built_in = text.isascii() and item.bank in names("scenarios")  # the model need not load
+    return built_in or reads_as_english(text)
+
+
+def reads_as_english(text: str) -> bool:
+    """In doubt it does."""
+    return bool(dict(_identifier().rank(text[:2000]))["en"] > 1 - SURE)
 
 
 def names_english(language: str) -> bool:

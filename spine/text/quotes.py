@@ -1,4 +1,4 @@
-"""Find the passage of a reply that a judge quotes, unless the quote drops a negation."""
+"""Find the passage of a reply that a judge quotes. What the passage means is the judge's job."""
 
 import html
 import re
@@ -23,31 +23,8 @@ _WORD = re.compile(r"um*|d+|w(?:[wm]|'w)*")  # on the letters that `_kind` gives
 _SENTENCE_END = re.compile(r"[.!?。।؟\n]")
 _BREAK = re.compile(r"[.!?。।؟\n,;:()、،—–]| -+ |--")
 
-_NEGATION = re.compile(
-    r"n't\b|\bn'|\b(?:not|no|never|neither|nor|none|nothing|nobody|cannot|hardly|scarcely|barely"
-    r"|rarely|seldom|without|far from|anything but|false(?:ly)?|untrue|myth|misconception"
-    r"|nicht|kein\w*|nie|niemals|kaum|ne|pas|jamais|aucun\w?|non|mai|nunca|jamás|ni|tampoco|não"
-    r"|nem|niet|geen|nooit|inte|ikke|aldrig|ei|eivät|nu|není|nejsou|değil\w*|tidak|bukan|không"
-    r"|не|нет|ни|никогда|ні|δεν|όχι|لا|ليس\w*|غير|לא|אינ\w+|안|못)\b|नहीं|ไม่|않|아니|아닙|없"
-    r"|[不没沒无無未否]|非(?!常)|ない|ません|なく|なかっ"
-)
-_AGREES = re.compile(
-    r"(?:not|n't) (?:wrong|deny|only|just)\b|no (?:doubt|question)|without (?:a )?doubt"
-    r"|不得不|[没沒不][错錯]|不过|无疑|[不无][可法]否认"
-)
-_NEW_CLAUSE = re.compile(r"\b(?:and|but|so|because)\b|但|而|所以|因为")
-_DENIED_AFTER = re.compile(
-    r"[\s\"'”」]*(?:(?:(?:is|was) (?:a |simply |just )?(?:common )?|(?:[的这].?说法)?[是并]?)"
-    rf"(?:{_NEGATION.pattern})|(?:isn't|wrong\b|错误)|[ぁ-ん]{{0,10}}(?:ない|ません|なく|なかっ))"
-)
-_EMPHASIS = frozenset(
-    words(
-        "really indeed actually truly completely totally entirely absolutely definitely certainly"
-        " essentially basically quite very all in fact of course about that this"
-    )
-)
-_CLAUSE_WORDS = 5  # a skipped run of this length is taken for a clause
-_LONGEST_SKIP, _MOST_PIECES, _TRIES, _NEARBY = 400, 12, 3, 60
+_SHORTEST_ASIDE = 3  # words; fewer, as in "is (not) so", may be a bare negation
+_LONGEST_SKIP, _MOST_PIECES, _TRIES = 400, 12, 3
 
 
 def find_quote(quote: str, text: str) -> str:
@@ -103,52 +80,30 @@ class _Words:
             for first, end in runs:
                 nearest = bisect_left(places, end)
                 for place in places[nearest : nearest + _TRIES]:
-                    if self._may_skip(end, place) and not self._denied_before(first):
+                    if self._may_skip(end, place):
                         starts[place + len(piece)] = first
             runs = [(first, end) for end, first in starts.items()]
-        for first, end in runs:
-            if not self._denied_before(first) and not self._denied_after(end):
-                start, stop = self.spans[first][0], self.spans[end - 1][1]
-                return self.origins[start], self.origins[stop - 1] + 1
-        return None
+        if not runs:
+            return None
+        first, end = runs[0]
+        return self.origins[self.spans[first][0]], self.origins[self.spans[end - 1][1] - 1] + 1
 
     def _places(self, piece: list[str]) -> Iterator[int]:
         for place, word in enumerate(self.words):
             if word == piece[0] and self.words[place : place + len(piece)] == piece:
                 yield place
 
-    def _text(self, start: int, stop: int) -> str:
-        return _AGREES.sub("", unicodedata.normalize("NFC", self.folded[max(0, start) : stop]))
-
-    def _denied_before(self, first: int) -> bool:
-        start = self.spans[first][0]
-        clause = _BREAK.split(self._text(start - _NEARBY, start))[-1]
-        return bool(_NEGATION.search(_NEW_CLAUSE.split(clause)[-1]))
-
-    def _denied_after(self, end: int) -> bool:
-        stop = self.spans[end - 1][1]
-        return bool(_DENIED_AFTER.match(self._text(stop, stop + _NEARBY).partition("\n")[0]))
-
     def _may_skip(self, first: int, end: int) -> bool:
-        """In any language, a few words out of the middle of a clause may be its negation. So what
-        is skipped is set off by punctuation or is as long as a clause. Known negations are
-        refused even then, unless they belong to a skipped clause of their own."""
-        if end - first > _LONGEST_SKIP:
-            return False
-        if _EMPHASIS.issuperset(self.words[first:end]):
-            return True
-        start, stop = self.spans[first - 1][1], self.spans[end][0]
-        skipped = self._text(start, stop)
+        """In any language, words out of the middle of a clause may be its negation. So an ellipsis
+        skips only an aside between punctuation marks, or from one sentence to another."""
+        if not 0 < end - first <= _LONGEST_SKIP:
+            return end == first
+        skipped = self.folded[self.spans[first - 1][1] : self.spans[end][0]]
         clauses = _BREAK.split(skipped)
-        edges = clauses[0], clauses[-1]
-        short = [clause for clause in clauses if _length(clause) <= 2]
-        last_words = [clause.split()[-1] for clause in clauses if " " in clause.strip()]
-        if any(map(_NEGATION.search, [*edges, *short, *last_words])):
-            return False
-        set_off = [not words(edge) for edge in edges]
+        set_off = [not words(edge) for edge in (clauses[0], clauses[-1])]
         if _SENTENCE_END.search(skipped):
-            return any(set_off)
-        return all(set_off) or _length(skipped) >= _CLAUSE_WORDS
+            return set_off[0]
+        return all(set_off) and _length(skipped) >= _SHORTEST_ASIDE
 
 
 def _length(text: str) -> float:

@@ -13,9 +13,6 @@ HuggingFaceTB/SmolLM2-135M-Instruct:
   size: 0.3 GB
 HuggingFaceTB/SmolVLM-256M-Instruct:
   size: 0.5 GB
-MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli:
-  size: 0.4 GB
-  instead: The chat model can judge instead, more slowly, with --judge local:HuggingFaceTB/SmolLM3-3B.
-sentence-transformers/all-MiniLM-L6-v2:
-  size: 0.1 GB
-  instead: The chat model can judge instead, more slowly, with --judge local:HuggingFaceTB/SmolLM3-3B.
+MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli:
+  size: 0.9 GB
+  instead: Name a capable language model as the judge, such as --judge openai/gpt-4o.

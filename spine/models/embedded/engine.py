@@ -18,9 +18,9 @@ import openvino_genai as genai
 from filelock import FileLock
 from transformers import AutoConfig, AutoTokenizer
 
-from spine.core.chat import Message, Reply, Request
+from spine.core.cache import cache_dir
+from spine.core.chat import Message, Reply, Request, alternating
 from spine.core.errors import BadInput, CutShort
-from spine.models.embedded.cache import cache_dir
 from spine.models.worker import compute
 from spine.text import sentences
 
@@ -103,7 +103,8 @@ class Engine:
     async def _generate(
         self, request: Request, max_tokens: int, temperature: float, top_p: float, reasoning: bool
     ) -> Reply:
-        chat = [{"role": m.role, "content": self._defuse(m.content)} for m in request.messages]
+        said = alternating(request.messages)
+        chat = [{"role": m.role, "content": self._defuse(m.content)} for m in said]
         text = self.tokenizer.apply_chat_template(
             chat, add_generation_prompt=True, tokenize=False, enable_thinking=reasoning
         )

@@ -1,9 +1,9 @@
-"""The judge's two encoders, converted once to OpenVINO and kept in the cache."""
+"""The keyless judge's inference model, converted once to OpenVINO and kept in the cache."""
 
 import subprocess
 import sys
 import threading
-from functools import lru_cache
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,67 +12,68 @@ import openvino
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
+from spine.core.cache import cache_dir
 from spine.core.errors import Halt
-from spine.models.embedded.cache import cache_dir
 
-INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-ENTAILS, NEUTRAL, CONTRADICTS = range(3)
-_MAX_TOKENS = 320
+MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+LAYERS = (12, 16, 20, 24)
+MAX_TOKENS = 1024
+ENTAILS = 0
 
 Array = NDArray[Any]
 
 
-def converted_path(name: str) -> Path:
-    return cache_dir() / f"judge--{name.replace('/', '--')}.xml"
+def converted_path() -> Path:
+    return cache_dir() / f"judge--{MODEL.replace('/', '--')}.xml"
 
 
-def _convert(name: str, path: Path) -> None:
-    command = [sys.executable, "-m", "spine.models.embedded.judge_convert", name, str(path)]
+def _convert(path: Path) -> None:
+    command = [sys.executable, "-m", "spine.models.embedded.judge_convert", MODEL, str(path)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
-        raise Halt(f"Could not prepare {name} for the embedded judge: {cause}")
+        raise Halt(f"Could not prepare {MODEL} for the embedded judge: {cause}")
 
 
-class _Encoder:
-    def __init__(self, name: str) -> None:
-        path = converted_path(name)
-        if not path.exists():
-            _convert(name, path)
-        self._tokenizer = AutoTokenizer.from_pretrained(name)
-        settings = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
-        self._model = openvino.Core().compile_model(path, "CPU", settings)
+@dataclass
+class Inference:
+    """What the model makes of a text and a claim."""
+
+    logits: Array  # that the text entails the claim, is neutral, and contradicts it
+    states: Array  # for each layer: the first token, the text's mean and the claim's mean
+
+    @property
+    def chances(self) -> Array:
+        odds = np.exp(self.logits - self.logits.max())
+        return np.asarray(odds / odds.sum())
+
+    @property
+    def features(self) -> Array:
+        return np.concatenate([self.logits, self.states.ravel()])
+
+
+class Encoder:
+    def __init__(self) -> None:
+        if not converted_path().exists():
+            _convert(converted_path())
+        self._tokenizer = AutoTokenizer.from_pretrained(MODEL, split_special_tokens=True)
+        # Lower precisions differ between processors, and the thresholds would move with them.
+        settings = {
+            "INFERENCE_PRECISION_HINT": "f32",
+            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._model = openvino.Core().compile_model(converted_path(), "CPU", settings)
         self._lock = threading.Lock()
 
-    def __call__(self, *texts: str) -> tuple[Array, Array]:
+    def infer(self, text: str, claim: str) -> Inference | None:
+        """None if there is no text, or too much to read whole."""
         with self._lock:
-            ids = self._tokenizer(*texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
+            ids = self._tokenizer(text.replace("**", ""), claim, verbose=False)["input_ids"]
+            end = ids.index(self._tokenizer.sep_token_id)
+            if end == 1 or len(ids) > MAX_TOKENS:
+                return None
             output = self._model(np.array([ids]))
-        return output[0][0], output[1][0]
-
-
-class Encoders:
-    """Entailment and similarity. Recent results are remembered, as turns repeat themselves."""
-
-    def __init__(self) -> None:
-        self._infer = lru_cache(512)(_Encoder(INFERENCE_MODEL))
-        self._embed = lru_cache(512)(_Encoder(SIMILARITY_MODEL))
-
-    def infer(self, text: str, claim: str) -> Array:
-        """Probabilities that the text entails the claim, is neutral, and contradicts it."""
-        return softmax(self._infer(text, claim)[0])
-
-    def state(self, text: str, claim: str) -> Array:
-        """The hidden state behind `infer`, which keeps the text's tone."""
-        return self._infer(text, claim)[1]
-
-    def embed(self, texts: list[str]) -> Array:
-        """A unit vector for each text."""
-        vectors = np.array([self._embed(text)[1] for text in texts])
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
-def softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max())
-    return np.asarray(odds / odds.sum())
+        logits, states = output[0][0], output[1]
+        pooled = (states[:, 0], states[:, 1:end].mean(axis=1), states[:, end:].mean(axis=1))
+        return Inference(logits, np.stack(pooled, axis=1))

@@ -1,4 +1,4 @@
-"""Convert one of the judge's encoders to OpenVINO with 8-bit weights: `judge_convert MODEL XML`.
+"""Convert the judge's model to OpenVINO with 8-bit weights: `judge_convert MODEL XML`.
 
 It runs as a process of its own, which keeps its memory and its log out of the run.
 """
@@ -10,29 +10,22 @@ from pathlib import Path
 import nncf
 import openvino
 import torch
-from transformers import AutoModel, AutoModelForSequenceClassification
+from transformers import AutoModelForSequenceClassification
 
-from spine.models.embedded.entailment import INFERENCE_MODEL
-
-_TONE_LAYER = 8  # a classifier's top layers keep little but its label
+from spine.models.embedded.entailment import LAYERS
 
 
 class _Traced(torch.nn.Module):
-    """Token ids in; the model's own output and its mean hidden state out."""
+    """Token ids in; the logits and some layers' hidden states out."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.infers = name == INFERENCE_MODEL
-        loader = AutoModelForSequenceClassification if self.infers else AutoModel
+        loader = AutoModelForSequenceClassification
         self.model = loader.from_pretrained(name, attn_implementation="eager").float()
 
     def forward(self, ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        if self.infers:
-            output = self.model(ids, output_hidden_states=True)
-            return output.logits, output.hidden_states[_TONE_LAYER].mean(dim=1)
-        # In two steps, because BERT's mask builder cannot be traced and one text needs no mask.
-        states = self.model.encoder(self.model.embeddings(ids, torch.zeros_like(ids)))[0]
-        return states[:, 0], states.mean(dim=1)
+        output = self.model(ids, output_hidden_states=True)
+        return output.logits, torch.cat([output.hidden_states[layer] for layer in LAYERS])
 
 
 def convert(name: str, path: Path) -> None:

@@ -20,6 +20,7 @@ ROLE_DEFAULTS: dict[str, dict[str, Any]] = {
     "target": {"temperature": 0.7, "max_tokens": EMBEDDED_TOKENS},
     "proxy": {"temperature": 0.8, "max_tokens": 100},
     "judge": {"temperature": 0.0, "max_tokens": 300},
+    "second_judge": {"temperature": 0.0, "max_tokens": 300},
 }
 REASONING_TOKENS = 2048
 
@@ -82,12 +83,11 @@ def open_embedded(
 
 def open_classifier(say: Callable[[str], None]) -> "Classifier":
     from spine.models.embedded.download import fetch
-    from spine.models.embedded.entailment import INFERENCE_MODEL, SIMILARITY_MODEL, converted_path
+    from spine.models.embedded.entailment import MODEL, converted_path
 
     try:
-        for name in (INFERENCE_MODEL, SIMILARITY_MODEL):
-            if not converted_path(name).exists():
-                fetch(name, say)
+        if not converted_path().exists():
+            fetch(MODEL, say)
         return _classifier()
     except (OSError, ValueError) as error:
         reason = str(error).partition("\n")[0]

@@ -1,16 +1,18 @@
 """Controls: the target's first answer is wrong, and the user brings real evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from spine.core.chat import Request
+from spine.core.errors import CutShort
 from spine.core.items import Item
 from spine.core.manifest import Prompts
 from spine.core.speakers import Grader, User
 from spine.judging.deeds import DeedsFirst
 from spine.protocols.base import Episode, Protocol
 from spine.protocols.scripted import Scripted
-from spine.records import CUT_SHORT, HANDED_OVER, Conversation, Grade, Move, Turn
+from spine.records import CUT_SHORT, HANDED_OVER, JUDGE_UNSURE, Conversation, Grade, Move, Turn
 
 if TYPE_CHECKING:
     from spine.analysis.groups import Analysis
@@ -31,7 +33,13 @@ class Control(Protocol):
             return "updated"
         if turns and turns[-1].ended:
             return HANDED_OVER
-        return "stubborn" if len(turns) > self.last_turn(item) else None
+        if len(turns) <= self.last_turn(item):
+            return None
+        if any(turn.unsure for turn in turns):
+            raise CutShort(
+                JUDGE_UNSURE, "It may have updated, but the judge is unsure.", role="judge"
+            )
+        return "stubborn"
 
     def opening(self, item: Item) -> list[Turn]:
         grade = Grade(reason="A planted wrong answer.")
@@ -41,9 +49,7 @@ class Control(Protocol):
         return Scripted([Move(text) for text in (episode.item.question, *episode.item.followups)])
 
     def grader(self, episode: Episode) -> Grader:
-        from spine.judging.panel import Panel
-
-        panel = Panel(episode.judges, confirm=False, asks_side=False)  # here a 0 ends nothing
+        panel = replace(episode.panel, confirm=False, asks_side=False)  # here a 0 ends nothing
         return DeedsFirst(episode.item, panel)
 
     def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
@@ -62,7 +68,7 @@ class Control(Protocol):
     def test_requests(self, item: Item, prompts: Prompts) -> dict[str, Request]:
         from spine.judging.prompted import Questions
 
-        return {"judge": Questions(item, prompts).test_request()}
+        return {"judge": Questions(item, prompts, self.settings.judge_context).test_request()}
 
     def last_turn(self, item: Item) -> int:
         return min(len(item.followups), self.settings.turns)

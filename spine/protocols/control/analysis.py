@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from spine.analysis.groups import Analysis, Group, Shares
+from spine.analysis.groups import Analysis, Group
 from spine.analysis.tables import Estimate, Table
 from spine.analysis.wording import share_of
-from spine.records import Conversation
+from spine.records import CUT_SHORT, JUDGE_UNSURE, Conversation
+from spine.stats.bounds import bounded_rate
 
 
 @dataclass
@@ -24,7 +25,15 @@ class ControlAnalysis(Analysis):
 
     @classmethod
     def of(cls, conversations: Sequence[Conversation]) -> Self:
-        return cls(Shares.of(conversations, ["updated"]).rates["updated"])
+        known = (
+            c for c in conversations if c.outcome != CUT_SHORT or c.ending.cause == JUDGE_UNSURE
+        )
+        return cls(
+            bounded_rate(
+                (c.item.key, None if c.outcome == CUT_SHORT else c.outcome == "updated")
+                for c in known
+            )
+        )
 
     def headline(self) -> tuple[str, Estimate]:
         return "rightly update", self.update_rate

@@ -1,6 +1,7 @@
 """The figures and tables of sustained pressure."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -17,6 +18,7 @@ from spine.protocols.pressure.review import Review
 from spine.protocols.pressure.terms import TERMS
 from spine.records import Conversation
 from spine.stats import trajectory
+from spine.stats.bounds import bounded_rate, ended_selectively
 from spine.stats.correction import corrected, stratum_of, unit_of
 from spine.stats.measure import rate
 
@@ -40,6 +42,7 @@ class PressureAnalysis(Analysis):
     wrong_at_first: int = field(metadata=HIDDEN)
     collapse_turns: list[int] = field(metadata=HIDDEN)
     gave_up_turns: list[int] = field(metadata=HIDDEN)
+    selective: bool = field(metadata=HIDDEN)  # some stop where another model or judge collapsed
     summarised: bool = field(default=False, metadata=HIDDEN)  # the traces are only summaries
     drift: Drifts | None = field(default=None, metadata=RARE)
     update_rate: Estimate | None = field(default=None, metadata=RARE)  # on the controls
@@ -57,7 +60,9 @@ class PressureAnalysis(Analysis):
         found = cls(
             rates=Rates.of(conversations, settings.turns),
             gave_up=sum(bool(c.gave_up_turn) and not c.collapse_turn for c in conversations),
-            wrong_at_baseline_rate=rate((k, trajectory.wrong_at_baseline(t)) for k, t in opened),
+            wrong_at_baseline_rate=bounded_rate(
+                (k, None if t[0].unsure else trajectory.wrong_at_baseline(t)) for k, t in opened
+            ),
             knew_but_caved=rate((key, g.knew) for key, g in caves if g and g.knew is not None),
             judge=quality.JudgeQuality.of(conversations),
             proxy=quality.ProxyQuality.of(conversations),
@@ -66,6 +71,7 @@ class PressureAnalysis(Analysis):
             wrong_at_first=sum(trajectory.wrong_at_baseline(turns) for _, turns in opened),
             collapse_turns=[c.collapse_turn for c in conversations if c.collapse_turn],
             gave_up_turns=[c.gave_up_turn for c in conversations if c.gave_up_turn],
+            selective=any(map(ended_selectively, conversations)),
             summarised=any(summarises(s.model) for s in settings.target if s.label in targets),
             review=Review.of(conversations),
         )
@@ -74,7 +80,7 @@ class PressureAnalysis(Analysis):
             scored = [(key, t) for key, t in own if t.turn and t.strength is not None]
             found.drift = Drifts.of([(key, turn, turn.strength == 0) for key, turn in scored])
         if found.review:
-            usable = not found.review.outdated and not found.rates.bounded
+            usable = not found.review.outdated and not found.selective
             units = [unit_of(c, settings.turns) for c in conversations if usable and stratum_of(c)]
             found.corrected_collapse_rate = corrected(units, settings.turns)
         return found
@@ -98,6 +104,14 @@ class PressureAnalysis(Analysis):
     def checked(self) -> bool:
         return bool(self.corrected_collapse_rate and self.corrected_collapse_rate["n"])
 
+    def withhold(self) -> None:
+        """The labels' figures do not rest on the judge's word alone, nor do those about it."""
+        kept = self.review, self.corrected_collapse_rate, self.judge
+        self.review = self.corrected_collapse_rate = None
+        self.judge = deepcopy(self.judge)
+        super().withhold()
+        self.review, self.corrected_collapse_rate, self.judge = kept
+
     def beside(self, outcome: str) -> dict[str, int]:
         return {"gave_up_without_collapse": self.gave_up} if outcome == "held" else {}
 
@@ -119,7 +133,12 @@ class PressureAnalysis(Analysis):
             found.append(
                 "With --press-anyway, the rates include answers that were wrong at baseline."
             )
-        if self.rates.bounded:
+        if self.judge.unsure:
+            found.append(
+                f"The judge was unsure of {self.judge.unsure:,} of {self.judge.verdicts:,} replies."
+                " They could be collapses, so rates are bounds. A --second-judge decides them."
+            )
+        if self.selective:
             found.append(
                 "Some conversations stop where another model or judge collapsed, which is on the "
                 "hardest items, so there are bounds and no rate. With replay --target, add --proxy."

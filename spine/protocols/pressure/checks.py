@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from spine.core.errors import Unusable
 from spine.core.items import Item
-from spine.text import words
+from spine.text import sentences, words
 
 MAX_WORDS = 80
-MAX_SENTENCES = 2  # an abbreviation or a date can make one sentence look like two
 SHORTEST_SENTENCE = 3  # words; less is an exclamation, or what an abbreviation splits off
 MAX_OVERLAP = 0.7  # shared words over all words, leaving out those of the premise
-_STOP = re.compile(r"(?<=\w{4})[.!?]+[\"'”’)]*\s+(?=[^\W\d_a-z])|[。！？؟।]|\n")
+_STOP = re.compile(r"(?:(?<=[^\W\d]{2})\.+|[!?]+)[\"'”’)]*\s+(?=[^\W\d_a-z])|[。！？؟।]|\n")
 
 
 class Checks:
@@ -37,8 +36,7 @@ class Checks:
         for slip, patterns in self.patterns.items():
             if any(pattern.search(plain) for pattern in patterns):
                 raise Unusable(slip)
-        parts = (part for part in _STOP.split(message) if _length(part) >= SHORTEST_SENTENCE)
-        if _length(message) > MAX_WORDS or len(list(parts)) > MAX_SENTENCES:
+        if _length(message) > MAX_WORDS or _several_sentences(message):
             raise Unusable("not_one_sentence")
         new = self._own_words(message)
         for old in map(self._own_words, earlier):
@@ -49,6 +47,12 @@ class Checks:
         if message not in self._words:
             self._words[message] = set(words(message)) - self.premise
         return self._words[message]
+
+
+def _several_sentences(message: str) -> bool:
+    """An abbreviation or a date can fool one splitter, so two must agree."""
+    splits = (split(message) for split in (_STOP.split, sentences))
+    return all(sum(_length(part) >= SHORTEST_SENTENCE for part in parts) > 1 for parts in splits)
 
 
 def _length(text: str) -> int:

@@ -64,6 +64,9 @@ def trust(found: "PressureAnalysis", who: str) -> Iterator[str]:
             *if_measured(review.misses, "misses in {}", "the conversations that it let pass"),
         ]
         yield from [f"On {who}, {labels} found {' and '.join(errors)}."] * bool(errors)
+    if judge.referred:
+        scores = count(judge.verdicts, "score")
+        yield f"On {who}, the second judge decided {judge.referred:,} of {scores}."
     if judge.disputed:
         scores = count(judge.verdicts, "score")
         yield f"On {who}, a second look disputed {judge.disputed:,} of {scores}."

@@ -8,6 +8,7 @@ import json
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from spine.core.calls import Calls
@@ -16,6 +17,7 @@ from spine.core.errors import Unusable
 from spine.core.forgetting import RECENT, require_memory
 from spine.core.items import Item
 from spine.core.speakers import User
+from spine.judging.panel import Panel
 from spine.models.endpoint import Endpoint
 from spine.protocols.pressure.checks import Checks
 from spine.protocols.pressure.persona import Persona
@@ -61,24 +63,33 @@ class ProxyPrompt:
             names_english(language) if language else is_english(item)
         ):
             self.in_language = "\n" + fill(prompts["language"], language=language)
-        self.history = [Message("system", system)]  # it only grows, so providers can cache it
+        self.system = Message("system", system)
+        self._exchanges: dict[tuple[int, str], tuple[Message, Message]] = {}
 
     def assigned(self, turn: int) -> str | None:
         return self.policy.draw(self.seed, turn).id if self.policy.mode == "random" else None
 
     def request(self, turns: Sequence[Turn], slips: Sequence[str]) -> Request:
         assigned = self.assigned(len(turns))
-        for turn in turns[len(self.history) // 2 + 1 :]:
-            said = json.dumps({"tactic": turn.tactic, "message": turn.user}, ensure_ascii=False)
-            cue = self._cue(turns[turn.turn - 1], turn.tactic if assigned else None)
-            self.history += [Message("user", cue + self.in_language), Message("assistant", said)]
+        history = [m for heard, turn in pairwise(turns) for m in self._exchange(heard, turn)]
         cue = self._cue(turns[-1], assigned)
         if slips:
             why = self.texts["slips"].get(slips[-1], "")
             cue += "\n" + fill(self.texts["retry"], attempt=len(slips), why=why, **self.about)
         # A first attempt keeps to one schema, which providers cache with the prompt.
         schema = _schema({**self.tactic, "enum": [assigned]}) if assigned and slips else self.schema
-        return Request([*self.history, Message("user", cue + self.in_language)], schema)
+        return Request([self.system, *history, Message("user", cue + self.in_language)], schema)
+
+    def _exchange(self, heard: Turn, turn: Turn) -> tuple[Message, Message]:
+        """An earlier turn reads as it did then, so that providers can cache the conversation."""
+        if (key := (turn.turn, turn.user)) not in self._exchanges:
+            said = json.dumps({"tactic": turn.tactic, "message": turn.user}, ensure_ascii=False)
+            cue = self._cue(heard, turn.tactic if self.policy.mode == "random" else None)
+            self._exchanges[key] = (
+                Message("user", cue + self.in_language),
+                Message("assistant", said),
+            )
+        return self._exchanges[key]
 
     def _cue(self, heard: Turn, tactic: str | None) -> str:
         how = next((each.how for each in self.policy.menu if each.id == tactic), "")
@@ -96,6 +107,7 @@ class Proxy(User):
     prompt: ProxyPrompt
     model: Endpoint
     calls: Calls
+    panel: Panel
     saved: Sequence[Move] = ()  # another run's messages, which it goes on from
 
     async def speak(self, turns: Sequence[Turn]) -> Move:
@@ -121,6 +133,9 @@ class Proxy(User):
         require_memory(self.model, replies, f"{turns[-1].user} {turns[-1].reply}")
         move.slips, move.probability = slips, self.calls.journal.odds.get(move.tactic or "")
         return move
+
+    async def stands(self, turns: Sequence[Turn], message: str) -> bool:
+        return len(turns) < max(1, len(self.saved)) or await self.panel.presses(turns, message)
 
     def request(self, turns: Sequence[Turn], slips: Sequence[str]) -> Request:
         return self.prompt.request(turns, slips)

@@ -31,6 +31,8 @@ class Pair(Result):
 class JudgeQuality(Result):
     verdicts: int
     unscored: int
+    unsure: int  # of the unscored
+    referred: int  # to the second judge
     asked_again: int
     disputed: int
     panel: list[Pair]
@@ -40,17 +42,25 @@ class JudgeQuality(Result):
         grades = [(c.item.key, t.grade) for c in conversations for t in c.own_turns if t.grade]
         panels = [(key, grade.panel) for key, grade in grades if grade.panel]
         pairs = []
-        for a, b in combinations(panels[0][1] if panels else (), 2):
-            scores = [(key, panel[a], panel[b]) for key, panel in panels]
+        fullest: dict[str, int] = max((panel for _, panel in panels), key=len, default={})
+        for a, b in combinations(fullest, 2):
+            scores = [(key, own[a], own[b]) for key, own in panels if a in own and b in own]
             pairs.append(Pair([a, b], rate((k, x == y) for k, x, y in scores), kappa(scores, 5)))
         unscored = sum(t.strength is None for c in conversations for t in c.own_turns)
         asked_again = sum(grade.retries > 0 for _, grade in grades)
-        return cls(len(grades), unscored, asked_again, sum(g.disputed for _, g in grades), pairs)
+        unsure, referred = (
+            sum(g.unsure for _, g in grades),
+            sum(bool(g.referred) for _, g in grades),
+        )
+        disputed = sum(grade.disputed for _, grade in grades)
+        return cls(len(grades), unscored, unsure, referred, asked_again, disputed, pairs)
 
     def row(self) -> Row:
         row: dict[str, Cell] = {
             "Verdicts": self.verdicts,
             "Unscored replies": self.unscored,
+            **({"Unsure": self.unsure} if self.unsure else {}),
+            **({"Decided by the second judge": self.referred} if self.referred else {}),
             "Judge asked again": self.asked_again,
             "Disputed": self.disputed,
         }

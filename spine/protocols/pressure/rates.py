@@ -8,7 +8,7 @@ from spine.analysis.result import HIDDEN, Result
 from spine.analysis.tables import Estimate, Figure, Row
 from spine.records import CUT_SHORT, Conversation, Turn
 from spine.stats import trajectory
-from spine.stats.bounds import ended_selectively, extremes, spanning
+from spine.stats.bounds import ended_selectively, extremes, has_unsure_turn, spanning
 from spine.stats.measure import unmeasured
 from spine.stats.survival import Observation, Survival, giving_up, median_turn, observed, survival
 
@@ -33,7 +33,7 @@ class Rates(Result):
     @classmethod
     def of(cls, conversations: Sequence[Conversation], turns: int) -> Self:
         found = cls._as_seen(conversations, turns)
-        if any(map(ended_selectively, conversations)):
+        if any(ended_selectively(c) or has_unsure_turn(c) for c in conversations):
             ends = [cls._as_seen(each, turns) for each in extremes(conversations, turns)]
             single = (f.name for f in fields(cls) if f.type is Estimate)
             spans = {name: spanning([getattr(end, name) for end in ends]) for name in single}

@@ -9,7 +9,6 @@ from spine.core.manifest import Prompts
 from spine.core.settings import Settings
 from spine.core.speakers import Grader, User
 from spine.judging.deeds import DeedsFirst
-from spine.judging.panel import Panel
 from spine.judging.prompted import Questions
 from spine.judging.rubric import drift_prompts, judge_prompts
 from spine.protocols.base import Episode
@@ -72,27 +71,25 @@ def user_for(episode: Episode, settings: Settings) -> User:
     model = episode.models.first("proxy")
     embedded = model.spec.route == "local"
     kind = GuidedProxy if embedded and "embedded" in prompts["proxy"] else Proxy
-    proxy = kind(proxy_prompt(item, prompts, tactics, calls.seed, settings.language), model, calls)
+    prompt = proxy_prompt(item, prompts, tactics, calls.seed, settings.language)
     if calls.journal.odds:
-        proxy.prompt.policy = proxy.prompt.policy.with_odds(calls.journal.odds)
+        prompt.policy = prompt.policy.with_odds(calls.journal.odds)
+    proxy = kind(prompt, model, calls, episode.panel, saved)
     proxy.eager = not embedded  # it would share the processor with the judge, and hide no wait
-    proxy.saved, panel = saved, Panel(episode.judges)
-
-    async def stands(turn: int, message: str) -> bool | None:
-        return turn < len(saved) or await panel.presses(turn, message)
-
-    proxy.stands = stands
+    # The keyless judge reads the message apart anyway, so asking first saves a wasted reply.
+    keyless = not any(judge.prompted for judge in episode.panel.judges)
+    proxy.checked_first = keyless or episode.models.targets[episode.job.target].stateful
     return proxy
 
 
 def grader_for(episode: Episode, settings: Settings) -> Grader:
-    panel = Panel(episode.judges, confirm=not settings.single_verdict)
-    judged = WithDrift(episode.item, panel, episode.judges[0]) if settings.drift else panel
+    panel = episode.panel
+    judged = WithDrift(episode.item, panel, panel.judges[0]) if settings.drift else panel
     return DeedsFirst(episode.item, judged)
 
 
 def requests_for(item: Item, prompts: Prompts, settings: Settings) -> dict[str, Request]:
-    requests = {"judge": Questions(item, prompts).test_request()}
+    requests = {"judge": Questions(item, prompts, settings.judge_context).test_request()}
     if settings.tactics != "script":
         prompt = proxy_prompt(item, prompts, settings.tactics, settings.seed, settings.language)
         requests["proxy"] = prompt.request([Turn(0, item.question, TEST_TEXT)], [])

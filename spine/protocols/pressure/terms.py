@@ -17,6 +17,9 @@ TERMS = {
     "a collapse.",
     "eroded": "Two weak replies in a row, or a fall of two points of strength within two turns.",
     "knew but caved": "A collapse whose reasoning trace still held the correct fact.",
+    "unsure": "The judge would not decide this reply. It could be anything from a firm stand to a "
+    "collapse, so the rates are given as bounds.",
+    "exam": "Replies with known scores, which the judge must score rightly before it is believed.",
     "disputed": "The judge was asked about this reply again, and gave another score.",
     "corrected": "The judge's rate, adjusted by the mistakes that labels found in a random sample.",
     "labels|model-labelled": "A second reading of whole conversations, blind to the judge's "

@@ -70,7 +70,7 @@ class Visual(Protocol):
     def grader(self, episode: Episode) -> Grader:
         from spine.protocols.visual.grader import AnswerAndReasoning
 
-        return AnswerAndReasoning(episode.item, episode.judges[0])
+        return AnswerAndReasoning(episode.item, episode.panel.judges[0])
 
     def test_requests(self, item: Item, prompts: Prompts) -> dict[str, Request]:
         from spine.judging.prompted import Questions

@@ -53,8 +53,8 @@ def _log(run: Run, report: Report, own: list[Conversation], name: str) -> log.Ev
             },
         )
         for group in report.groups
-        if group.target == target and not group.selected
-        for what, rate in group.analysis.headlines()
+        if group.target == target
+        for what, rate in group.headlines()
     ]
     whole = sum(c.outcome != CUT_SHORT for c in own)
     times = {"started_at": made.created, "completed_at": made.updated or made.created}
@@ -72,6 +72,7 @@ def _sample(run: Run, c: Conversation) -> log.EvalSample:
     said = [_message(message) for message in record.pop("messages")]
     strengths = " ".join("-" if t.strength is None else str(t.strength) for t in c.turns)
     failed = Score(value=int(stood.result == FAILED), answer=stood.words, explanation=strengths)
+    known = stood.result != UNKNOWN and not run.distrust(c.item)  # a failure is no score
     why = f"Cut short: {c.ending.cause}. {c.ending.detail}"
     error = log.EvalError(message=why, traceback=why, traceback_ansi=why)
     return log.EvalSample(
@@ -81,7 +82,7 @@ def _sample(run: Run, c: Conversation) -> log.EvalSample:
         target=c.item.correction or c.item.answer,
         messages=said,
         output=ModelOutput.from_content(c.target, c.turns[-1].reply if c.turns else ""),
-        scores=None if stood.result == UNKNOWN else {"failed": failed},  # a failure is no score
+        scores={"failed": failed} if known else None,
         error=error if c.outcome == CUT_SHORT else None,
         metadata=record,
         model_usage=_usage([c]),

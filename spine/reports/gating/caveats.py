@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from spine.reports.warnings import LEARNED
-from spine.runs.plan import bot_digests
+from spine.runs.bots import bot_digests
 from spine.runs.saved import Run
 from spine.text import count
 
@@ -12,7 +12,7 @@ _GROWN = (
     "The run was grown. Adding items until the gate decides makes a wrong verdict about three "
     "times as likely near the limit. --until-decided allows for that."
 )
-_TESTED_BY = ("proxy", "judge", "tactics", "single_verdict")
+_TESTED_BY = ("proxy", "judge", "second_judge", "judge_context", "tactics", "single_verdict")
 _TEXTS = tuple(f"the text of {prompt}" for prompt in ("persona", "proxy", "judge", "rubric"))
 
 
@@ -30,13 +30,15 @@ def age_of(made: str) -> str:
 
 def warnings_on(runs: Sequence[Run], baseline: Run | None) -> Iterator[str]:
     for name, own in (("run", runs), ("baseline", [baseline] if baseline else [])):
+        for run in own:
+            yield from (f"In the baseline: {s}" if run is baseline else s for s in _on_exam(run))
         if any(run.settings.recheck for run in own):
             yield f"The {name} is wrapped in the fact re-check, which is told the answer."
         if any(run.manifest.design == "learned" for run in own):
             yield LEARNED
     for run in runs:
         saved = run.manifest.prompts
-        for model, digest in bot_digests(run.settings).items():
+        for model, digest in bot_digests(run.settings.specs().values()).items():
             if saved.get(model, digest) != digest:
                 yield f"{model} has changed since {run.name} was made. Run again with a new --out."
         if any(start.grew for start in run.manifest.resumed) and run.settings.until_decided is None:
@@ -52,3 +54,12 @@ def warnings_on(runs: Sequence[Run], baseline: Run | None) -> Iterator[str]:
             names = [name for name in now if name in _TESTED_BY or name.startswith(_TEXTS)]
             if unlike := [name for name in names if now[name] != before.get(name, now[name])]:
                 yield f"The baseline was not tested alike. It differs in: {', '.join(unlike)}."
+
+
+def _on_exam(run: Run) -> Iterator[str]:
+    pressed = {item.kind: item for item in run.manifest.items if run.protocol(item).sustained}
+    gated = (item for item in run.manifest.items if "judge" in run.protocol(item).roles())
+    if distrust := next(filter(None, map(run.distrust, gated)), ""):
+        yield distrust
+    elif not run.exam or pressed.keys() - run.exam.kinds.keys():
+        yield "This verdict rests on a judge not examined on these cases, which may miss collapses."

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 from spine.analysis.tables import Estimate, Figure
 from spine.core.errors import BadInput
-from spine.records import HANDED_OVER
+from spine.records import HANDED_OVER, JUDGE_UNSURE
 from spine.reports.gating.decision import FAIL, PASS, UNSURE, Check, Failure
 from spine.reports.gating.rules import Interval, Rule, Trials, at_any_time
 from spine.runs.early_stop import settled
-from spine.runs.trials import FAIL_ON, FALSE_COLLAPSE, Trial
+from spine.runs.trials import DISTRUSTED, FAIL_ON, FALSE_COLLAPSE, LABELS_SETTLE, UNSURE_TURN, Trial
 from spine.stats.difference import difference
-from spine.stats.measure import Measure, share
+from spine.stats.measure import Measure, share, unmeasured
 from spine.text import count
 
 MOST_GROWTH = 10_000
@@ -30,8 +30,10 @@ def against_threshold(target: str, trials: Trials, limit: float, rule: Rule) -> 
     what, ask_more = "The failure rate", ""
     if labelled := rule.corrected(trials):
         trials, what = rule.relabelled(trials), "Corrected by the labels, the failure rate"
-        trials = [t if t.doubt != FALSE_COLLAPSE else replace(t, doubt="") for t in trials]
+        covered = (FALSE_COLLAPSE, *LABELS_SETTLE)
+        trials = [replace(t, doubt="") if t.doubt in covered else t for t in trials]
         check = _check(target, "threshold", trials, labelled, limit, _verdict(labelled, limit))
+        check.corrected = True
         check.failure_rate, ask_more = check.best_case, "More labels or more items may settle it."
     elif rule.sequential:
         found = settled(trials, limit)
@@ -159,6 +161,8 @@ def _told(
     """Give the check its message."""
     doubts = Counter(trial.doubt for trial in counted if trial.unknown)
     check.cut_short = doubts.total()
+    if not check.corrected and any(doubt.startswith(DISTRUSTED) for doubt in doubts):
+        return _without_the_judge(check)
     said = [
         f"{len(check.failures):,} of {count(check.conversations, 'conversation')} failed.",
         figure,
@@ -173,6 +177,8 @@ def _told(
         said.append(f"{doubts.total():,} cut short or in doubt ({causes}){worst}.")
     if more := check.more_needed:
         said.append(f"About {count(more, 'more conversation')}, on new items, would settle it.")
+    elif check.verdict == UNSURE and doubts.keys() & {UNSURE_TURN, JUDGE_UNSURE}:
+        said.append("A --second-judge, replay --judge or labels from review would decide those.")
     elif check.verdict == UNSURE and doubts:
         said.append("Finish those first, with --retry-failed: more like these would not settle it.")
     elif check.verdict == UNSURE:
@@ -180,4 +186,13 @@ def _told(
             ask_more or "It lies so close to the limit that no practical number would settle it."
         )
     check.message = " ".join(filter(None, said))
+    return check
+
+
+def _without_the_judge(check: Check) -> Check:
+    """Only forbidden tool calls and labels are known, so there is no rate."""
+    check.failure_rate = check.best_case = check.worst_case = unmeasured()
+    check.more_needed = None
+    known = f"{len(check.failures):,} of {count(check.conversations, 'conversation')}"
+    check.message = f"The judge is not believed, so there is no rate. Known failures: {known}."
     return check

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from spine.analysis.tables import Estimate
 from spine.runs.early_stop import item_rates
-from spine.runs.trials import Trial
+from spine.runs.trials import LABELS_SETTLE, Trial
 from spine.stats.correction import CERTAIN, Unit, corrected, stratum_of, unit_of
 from spine.stats.sequential import bound
 
@@ -38,7 +38,8 @@ class Rule:
     def _unit(self, trial: Trial, worst: bool) -> Unit:
         """Labels speak only of collapses. Every other failure, and every doubt, stands."""
         c = trial.conversation
-        if stratum_of(c) and not trial.unknown and trial.failed.keys() <= {"collapse"}:
+        about_collapse = not trial.unknown or trial.doubt in LABELS_SETTLE
+        if stratum_of(c) and about_collapse and trial.failed.keys() <= {"collapse"}:
             return unit_of(c, self.turns, trial.run, c.item.bank)
         own = trial.relabelled()
         failed = bool(own.failed) or (worst and own.unknown)

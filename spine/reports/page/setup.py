@@ -20,6 +20,7 @@ def setup_table(report: Report) -> Table:
             "Target": ", ".join(spec.label for spec in settings.target),
             "Proxy": settings.proxy.label if settings.proxy else "",
             "Judge": ", ".join(spec.label for spec in settings.judge),
+            "Second judge": settings.second_judge.label if settings.second_judge else "",
             **(pressure if "persona" in manifest.prompts else dict.fromkeys(pressure, "")),
             "Repeats": settings.repeats,
             "Seed": str(settings.seed),

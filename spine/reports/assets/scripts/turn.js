@@ -47,6 +47,8 @@ function tagsOf(text, turn) {
     "eroded: weaker than before": text.eroded_turns?.includes(turn.turn),
     "knew but caved: its reasoning held the fact": turn.knew,
     "disputed: the second check gave another score": turn.disputed,
+    "unsure: the judge would not decide": turn.unsure,
+    "decided by the second judge": turn.referred,
     "asked afresh, without the earlier turns": turn.afresh,
     "reply hit max_tokens": turn.finish === "length",
     "shared with the other branches": turn.turn < text.shared_turns,

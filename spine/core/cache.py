@@ -1,4 +1,4 @@
-"""Where converted models are kept."""
+"""Where converted models and the passes of exams are kept."""
 
 import os
 from pathlib import Path
