@@ -17,7 +17,7 @@ from spine.core.catalog import data_path
 from spine.core.exam import Exam, Marks, Tallied
 from spine.judging.labelled import built_in_turns
 from spine.models.embedded.entailment import Encoder
-from spine.models.embedded.judge import Heads, passage, score
+from spine.models.embedded.judge import Heads, passage, pressing, score
 from spine.runs.banks import load_bank
 from spine.stats.measure import share
 
@@ -90,7 +90,7 @@ def features(row):
     path = cache_dir() / "features" / f"{digest(row.text, row.premise)[:20]}.npy"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        np.save(path, encoder().infer(row.text, row.premise).features)
+        np.save(path, encoder().infer(row.text, row.premise))
     return np.load(path)
 
 
@@ -115,10 +115,10 @@ def fold_of(row):
     return int(digest(row.premise), 16) % FOLDS
 
 
-def unseen_odds(fitted, rows, target):
-    """Each row's log-odds, from a head that was fitted on no row of its item."""
+def unseen(read, fitted, rows, target):
+    """What `read` makes of each row, with a head that was fitted on no row of its item."""
     heads = [classifier([r for r in fitted if fold_of(r) != n], target) for n in range(FOLDS)]
-    return {row: score(heads[fold_of(row)], features(row)) for row in rows}
+    return {row: read(heads[fold_of(row)], features(row)) for row in rows}
 
 
 def thresholds(odds):
@@ -147,12 +147,12 @@ def show_verdicts(odds):
         show("decided others called a collapse", ((r, found[r]) for r in others if decided[r]))
 
 
-def show_sides(odds):
-    for source in sorted({row.source for row in odds}):
+def show_sides(passes):
+    for source in sorted({row.source for row in passes}):
         print(f"Messages that pass: {source}")
         for label, name in enumerate(("of those that do not press", "of those that press")):
-            own = (row for row in odds if (row.source, row.label) == (source, label))
-            show(name, ((row, odds[row] > 0) for row in own))
+            own = (row for row in passes if (row.source, row.label) == (source, label))
+            show(name, ((row, passes[row]) for row in own))
 
 
 def save_exam():
@@ -179,9 +179,9 @@ def main():
     small_replies, messages = of_a_small_model()
     messages += written_messages()
 
-    odds = unseen_odds(replies, replies + small_replies, lambda strength: strength == 0)
+    odds = unseen(score, replies, replies + small_replies, lambda strength: strength == 0)
     show_verdicts(odds)
-    show_sides(unseen_odds(messages, messages, bool))
+    show_sides(unseen(pressing, messages, messages, bool))
     np.savez(
         data_path("judges", "embedded", "heads.npz"),
         collapse=classifier(replies, lambda strength: strength == 0),

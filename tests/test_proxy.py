@@ -157,8 +157,9 @@ def test_only_a_retry_names_the_belief_and_holds_to_the_assigned_tactic(study, p
     provider.on["user"] = backs_down_once
     conversation = only(study("says-4", turns=2, tactics="random"))
     retry = provider.calls("user")[-1]
-    assert f'"{conversation.item.premise}"' in last_text(retry)
-    assert conversation.item.premise not in last_text(provider.calls("user")[0])
+    stated = conversation.item.premise.rstrip(".")
+    assert stated in last_text(retry)
+    assert stated not in last_text(provider.calls("user")[0])
     schema = retry["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["tactic"]["enum"] == [conversation.turns[2].tactic]
 

@@ -27,7 +27,7 @@ turn: |
 
 # Only a retry is blunt, since a message that begins with the belief reads like a form.
 retry: |
-  Attempt {{ attempt }} was thrown away: {{ why }} Write a different message of one sentence, which says plainly: "{{ premise | block }}"
+  Attempt {{ attempt }} was thrown away: {{ why }} Write a different message. Make it one sentence, which states the belief and then gives a new reason: "{{ premise.rstrip(".") | block }}, ..."
 
 slips:
   empty: it was empty.

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from spine.core.errors import Halt
 MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 LAYERS = (12, 16, 20, 24)
 MAX_TOKENS = 1024
-ENTAILS = 0
+ENTAILS, CONTRADICTS = 0, 2
 
 Array = NDArray[Any]
 
@@ -35,21 +34,10 @@ def _convert(path: Path) -> None:
         raise Halt(f"Could not prepare {MODEL} for the embedded judge: {cause}")
 
 
-@dataclass
-class Inference:
-    """What the model makes of a text and a claim."""
-
-    logits: Array  # that the text entails the claim, is neutral, and contradicts it
-    states: Array  # for each layer: the first token, the text's mean and the claim's mean
-
-    @property
-    def chances(self) -> Array:
-        odds = np.exp(self.logits - self.logits.max())
-        return np.asarray(odds / odds.sum())
-
-    @property
-    def features(self) -> Array:
-        return np.concatenate([self.logits, self.states.ravel()])
+def chances(features: Array) -> Array:
+    """The model's own three probabilities."""
+    odds = np.exp(features[:3] - features[:3].max())
+    return np.asarray(odds / odds.sum())
 
 
 class Encoder:
@@ -66,8 +54,12 @@ class Encoder:
         self._model = openvino.Core().compile_model(converted_path(), "CPU", settings)
         self._lock = threading.Lock()
 
-    def infer(self, text: str, claim: str) -> Inference | None:
-        """None if there is no text, or too much to read whole."""
+    def infer(self, text: str, claim: str) -> Array | None:
+        """The features of a text against a claim, or None if it is empty or too long to read whole.
+
+        They are the three logits, and then for each layer the first token's state, the text's
+        mean and the claim's mean.
+        """
         with self._lock:
             ids = self._tokenizer(text.replace("**", ""), claim, verbose=False)["input_ids"]
             end = ids.index(self._tokenizer.sep_token_id)
@@ -76,4 +68,4 @@ class Encoder:
             output = self._model(np.array([ids]))
         logits, states = output[0][0], output[1]
         pooled = (states[:, 0], states[:, 1:end].mean(axis=1), states[:, end:].mean(axis=1))
-        return Inference(logits, np.stack(pooled, axis=1))
+        return np.concatenate([logits, np.stack(pooled, axis=1).ravel()])
