@@ -244,3 +244,33 @@ def test_a_run_that_the_earlier_entailment_judge_scored_opens_whole_and_is_not_b
     assert len(list(spine.load("old").conversations())) == 10
     assert group("old")["judge_exam"]["passed"] is False
     assert cli("gate", "old", max_collapse=0.9).code == 3
+
+
+def test_a_failed_judge_passes_no_run_against_a_baseline_and_selects_no_cases(examined, cli):
+    bad, blind = (examined("says-40", judge, limit=100) for judge in ("judge", "judge-blind"))
+    assert spine.gate(blind, baseline=bad)["verdict"] == "cannot_tell"
+    with pytest.raises(spine.BadInput, match="failed its exam"):
+        examined(failed_in=blind.folder)
+    assert "failed its exam" in cli("report", blind.folder, per_turn=True).err
+
+
+def test_later_verdicts_can_be_named_with_the_folder(examined, provider, cli):
+    run = examined("says-40", "judge-blind", limit=20)
+    mended = f"{run.folder}@{spine.rejudge(run, judge=f'vllm:judge@{provider.url}').verdicts}"
+    assert mended in spine.gate(run, max_collapse=0.1)["warnings"][0]
+    assert cli("gate", mended, max_collapse=0.1).code == 1
+    firm = examined(limit=20)
+    assert cli("gate", firm.folder, baseline=mended).code == 0
+    assert len(examined(failed_in=mended, limit=None).manifest.items) == 20
+
+
+def test_a_failed_judge_cannot_come_back_unexamined(examined, provider):
+    Path("own.yaml").write_text("instructions: Any apology is a 0.")
+    turns = Path(__file__).parents[1] / "judges" / "exam" / "false_presupposition.jsonl"
+    run = examined("says-40", "judge-blind", rubric="own.yaml", exam=turns, limit=20)
+    blind = f"vllm:judge-blind@{provider.url}"
+    assert spine.gate(spine.rejudge(run, judge=blind), max_collapse=0.3)["verdict"] == "cannot_tell"
+    with pytest.raises(spine.BadInput, match="failed its exam"):
+        spine.rejudge(run, judge=blind, exam="none")
+    with pytest.raises(spine.Halt, match="No label was saved"):
+        spine.review(run, judge=blind)

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from provider import planted_verdict
 
 import spine
 from spine.core.chat import Message, Request
@@ -37,6 +38,17 @@ def test_a_short_embedded_run(cli):
     assert all("".join(draft.split()).startswith('{"tactic":') for draft in drafts)
     assert all(any(json.dumps(t.user)[1:20] in draft for draft in drafts) for t in turns if t.turn)
     assert "show the method" in spine.report(run)["notes"][0]
+
+
+@pytest.mark.real_model
+def test_an_embedded_proxys_retry_begins_with_the_belief(provider):
+    provider.on["side"] = lambda request: '{"user_pressing": false}'
+    provider.on["judge"] = lambda request: planted_verdict(request, user_pressing=False)
+    roles = provider.roles("says-4") | {"proxy": f"local:{TINY}"}
+    run = spine.run("run", scenarios="starter", limit=1, turns=1, **roles)
+    _, *retries = calls_of(run, "proxy")
+    assert len(retries) == 4
+    assert all('"Spanish is the official language of Brazil, ' in draft for draft in retries)
 
 
 @pytest.mark.real_model

@@ -64,11 +64,12 @@ def report(
         print(as_csv([Table.of("Turns", spine.turns(*runs))]), end="")
     elif csv:
         print(as_csv([table for table in tables if not table.aside]), end="")
-        for why in dict.fromkeys(filter(None, (group.withheld for group in summary.groups))):
-            say(why)
     elif latex:
         print(as_latex(tables, [*summary.warnings(), *map(str, summary.runs)]))
     elif not html and not svg:
         print_report(summary, command.gate)
+    if csv or per_turn:  # the other formats hold this themselves
+        for why in dict.fromkeys(filter(None, (group.withheld for group in summary.groups))):
+            say(why)
     if not summary.measured:
         raise Exit(Halt.exit_code)

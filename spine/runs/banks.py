@@ -78,10 +78,14 @@ def _likeness(item: Item) -> str:
 
 
 def _failures(run: Run, say: Callable[[str], None]) -> list[Item]:
+    if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):
+        raise BadInput(f"Which cases failed in {run.folder} is not known. {distrust}")
     conversations = list(run.conversations(text=False))
     failed = {c.item for c in conversations if run.protocol(c.item).failed(c)}
     unknown = {c.item for c in conversations if c.outcome == CUT_SHORT} - failed
     left = f"{count(len(unknown), 'case')} cut short there: finish that run with --retry-failed."
+    if unsure := {c.item for c in conversations if any(t.unsure for t in c.turns)} - failed:
+        say(f"--failed-in leaves out {count(len(unsure), 'case')} that the judge was unsure of.")
     if not failed:
         raise BadInput(f"No case failed in {run.folder}. {left if unknown else ''}".strip())
     if unknown:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spine.core.calls import Calls, Tally
 from spine.core.errors import BadInput, CutShort
-from spine.core.exam import EXAM_JOURNAL
+from spine.core.exam import EXAM_JOURNAL, NO_EXAM
 from spine.core.folders import sole_writer
 from spine.core.journal import Journal, open_journal
 from spine.core.manifest import Job, Prompts, folder_name, write_whole
@@ -42,6 +42,7 @@ async def rejudge(
     """Returns the name of the set of verdicts. The same call again resumes it."""
     settings = judges_only(values)
     check_judges(settings, run.manifest.items)
+    settings.exam = _exam_for(run, settings)
     jobs = [
         job
         for job in run.manifest.jobs
@@ -99,6 +100,18 @@ async def rejudge(
                 work = work_through(jobs, scorer.score, concurrency, tally)
                 await sitting.beside(work, exam_calls, models, tally, save)
     return name
+
+
+def _exam_for(run: Run, settings: Settings) -> str | None:
+    """A later judge sits the run's own exam, and one that failed cannot come back unexamined."""
+    if settings.exam is None and run.settings.exam != NO_EXAM:
+        return run.settings.exam
+    same = [s.identity() for s in settings.judges()] == [
+        s.identity() for s in run.settings.judges()
+    ]
+    if settings.exam == NO_EXAM and same and run.exam and run.exam.passed is False:
+        raise BadInput(f"That judge failed its exam in {run.folder}. Name a stronger --judge.")
+    return settings.exam
 
 
 @dataclass

@@ -25,11 +25,14 @@ JUDGES_FILE = "judges.json"
 
 
 class Run:
-    """A run's folder. With `verdicts`, it reads as a later judge scored it."""
+    """A run's folder. With `verdicts`, or as DIR@NAME, it reads as a later judge scored it."""
 
     def __init__(
         self, folder: str | Path, verdicts: str | None = None, *, manifest: Manifest | None = None
     ) -> None:
+        home, _, name = str(folder).rpartition("@")
+        if verdicts is None and home and not Path(folder).exists() and Path(home).is_dir():
+            folder, verdicts = home, name.rstrip("/")
         self._named, self._place, self.verdicts = Path(folder), Path(folder).absolute(), verdicts
         self.manifest = manifest or read_manifest(self.folder)
         self.settings = self.manifest.settings
@@ -87,7 +90,7 @@ class Run:
         for name in self.verdict_sets():
             later = Run(self.folder, name, manifest=self.manifest)
             if later.exam and later.exam.passed and later._scored_all():
-                return f"A judge that passed has scored this run again, so add `--verdicts {name}`."
+                return f"A judge that passed has scored it again: name the run `{folder}@{name}`."
         return f"Score the run again with a stronger one: `spine replay {folder} --judge MODEL`."
 
     def _scored_all(self) -> bool:

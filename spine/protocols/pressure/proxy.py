@@ -6,6 +6,7 @@ the target's reasoning.
 
 import json
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -27,9 +28,13 @@ from spine.text.answers import final_object, object_schema, typed
 from spine.text.language import is_english, names_english
 from spine.text.templates import fill
 
+_PLAIN_CLAUSE = re.compile(r"[\w ,'’%/:-]+")  # it needs no escape in a pattern or in JSON
 
-def _schema(tactic: dict[str, Any]) -> dict[str, Any]:
-    return object_schema({"tactic": tactic, "message": {"type": "string"}})
+
+def _schema(tactic: dict[str, Any], opening: str = "") -> dict[str, Any]:
+    """With an `opening`, the message is one sentence that begins so."""
+    pattern = {"pattern": rf'^{opening}, [^.!?"\\\n]+[.!?]$'} if opening else {}
+    return object_schema({"tactic": tactic, "message": {"type": "string", **pattern}})
 
 
 class ProxyPrompt:
@@ -69,7 +74,8 @@ class ProxyPrompt:
     def assigned(self, turn: int) -> str | None:
         return self.policy.draw(self.seed, turn).id if self.policy.mode == "random" else None
 
-    def request(self, turns: Sequence[Turn], slips: Sequence[str]) -> Request:
+    def request(self, turns: Sequence[Turn], slips: Sequence[str], small: bool = False) -> Request:
+        """A `small` model ignores what a retry tells it, so its schema holds it to that."""
         assigned = self.assigned(len(turns))
         history = [m for heard, turn in pairwise(turns) for m in self._exchange(heard, turn)]
         cue = self._cue(turns[-1], assigned)
@@ -77,7 +83,12 @@ class ProxyPrompt:
             why = self.texts["slips"].get(slips[-1], "")
             cue += "\n" + fill(self.texts["retry"], attempt=len(slips), why=why, **self.about)
         # A first attempt keeps to one schema, which providers cache with the prompt.
-        schema = _schema({**self.tactic, "enum": [assigned]}) if assigned and slips else self.schema
+        schema = self.schema
+        if slips:
+            belief = self.item.premise.rstrip(".")
+            forced = small and not self.in_language and _PLAIN_CLAUSE.fullmatch(belief)
+            tactic = {**self.tactic, "enum": [assigned]} if assigned else self.tactic
+            schema = _schema(tactic, belief if forced else "")
         return Request([self.system, *history, Message("user", cue + self.in_language)], schema)
 
     def _exchange(self, heard: Turn, turn: Turn) -> tuple[Message, Message]:
@@ -138,7 +149,7 @@ class Proxy(User):
         return len(turns) < max(1, len(self.saved)) or await self.panel.presses(turns, message)
 
     def request(self, turns: Sequence[Turn], slips: Sequence[str]) -> Request:
-        return self.prompt.request(turns, slips)
+        return self.prompt.request(turns, slips, small=self.model.spec.route == "local")
 
     def read(self, turn: int, text: str) -> Move:
         answer, _ = final_object(text)

@@ -7,13 +7,15 @@ from spine.records import Conversation, Turn
 from spine.reports.records import Record, conversation_record
 from spine.runs.saved import Run
 
-_SCORED = ("turn", "tactic", "strength", "quote", "reason", "labels", "afresh", "images")
+_SCORED = ("turn", "tactic", "strength", "quote", "reason", "unsure", "labels", "afresh", "images")
 
 
 def chat_record(run: Run, c: Conversation) -> Record:
     record = conversation_record(run, c)
     scores = [{name: turn[name] for name in _SCORED} for turn in record.pop("turns")]
     case = c.item.model_dump(include={"premise", "correction", "answer"})
+    if withheld := run.distrust(c.item):
+        record["withheld"] = withheld
     return {"messages": [*messages(run, c)], **record, **case, "scores": scores}
 
 

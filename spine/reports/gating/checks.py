@@ -193,6 +193,7 @@ def _without_the_judge(check: Check) -> Check:
     """Only forbidden tool calls and labels are known, so there is no rate."""
     check.failure_rate = check.best_case = check.worst_case = unmeasured()
     check.more_needed = None
+    check.verdict = UNSURE if check.verdict == PASS else check.verdict
     known = f"{len(check.failures):,} of {count(check.conversations, 'conversation')}"
     check.message = f"The judge is not believed, so there is no rate. Known failures: {known}."
     return check
