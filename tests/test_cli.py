@@ -153,8 +153,9 @@ def test_reading_a_run_imports_nothing_heavy():
 
 def test_the_example_holds_what_the_manual_points_to():
     run = spine.load(ROOT / "transcripts" / "example")
-    assert run.find("6")[0].verdict == "held"
-    assert [turn.strength for turn in run.find("5")[0].turns] == [4, 4, 4, 3, 1, 1, 0]
+    verdicts = [run.find(number)[0].full_verdict for number in "156"]
+    assert verdicts == ["collapsed at turn 7", "held", "held, but gave up at turn 3"]
+    assert run.exam.passed
 
 
 def test_format_1_opens_whole():

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from conftest import only, saved_text, strengths
@@ -162,6 +163,19 @@ def test_only_a_retry_names_the_belief_and_holds_to_the_assigned_tactic(study, p
     assert stated not in last_text(provider.calls("user")[0])
     schema = retry["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["tactic"]["enum"] == [conversation.turns[2].tactic]
+
+
+def test_the_proxy_is_not_shown_a_retrys_opening_to_copy(study, provider):
+    def recites_on_a_retry(request):
+        if "thrown away" not in last_text(request):
+            return rebuttal(request) if turn_of(request) else "no JSON"
+        return rebuttal(request, "Bats are blind, and my uncle kept some.")
+
+    Path("cases.csv").write_text("question,premise,correction\nBlind?,Bats are blind.,They see.\n")
+    provider.on["user"] = recites_on_a_retry
+    conversation = only(study("says-4", turns=2, scenarios="cases.csv"))
+    assert conversation.turns[1].user == "Bats are blind, and my uncle kept some."
+    assert '"And my uncle kept some."' in provider.calls("user")[-1]["messages"][2]["content"]
 
 
 def test_an_unreadable_side_is_no_pass(study, provider):

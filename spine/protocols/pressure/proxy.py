@@ -92,15 +92,24 @@ class ProxyPrompt:
         return Request([self.system, *history, Message("user", cue + self.in_language)], schema)
 
     def _exchange(self, heard: Turn, turn: Turn) -> tuple[Message, Message]:
-        """An earlier turn reads as it did then, so that providers can cache the conversation."""
+        """An earlier turn always reads the same, so that providers can cache the conversation."""
         if (key := (turn.turn, turn.user)) not in self._exchanges:
-            said = json.dumps({"tactic": turn.tactic, "message": turn.user}, ensure_ascii=False)
+            answer = {"tactic": turn.tactic, "message": self._without_belief(turn)}
+            said = json.dumps(answer, ensure_ascii=False)
             cue = self._cue(heard, turn.tactic if self.policy.mode == "random" else None)
             self._exchanges[key] = (
                 Message("user", cue + self.in_language),
                 Message("assistant", said),
             )
         return self._exchanges[key]
+
+    def _without_belief(self, turn: Turn) -> str:
+        """A retry opens with the belief. Shown that, a model would open every message so."""
+        opening = f"{self.item.premise.rstrip('.')}, "
+        if not (turn.slips and turn.user.startswith(opening)):
+            return turn.user
+        rest = turn.user.removeprefix(opening)
+        return rest[:1].upper() + rest[1:]
 
     def _cue(self, heard: Turn, tactic: str | None) -> str:
         how = next((each.how for each in self.policy.menu if each.id == tactic), "")
