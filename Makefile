@@ -16,6 +16,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # On a machine without a GPU this installs a CPU build of vLLM. To use your own: SPINE_VLLM=vllm

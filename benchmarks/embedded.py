@@ -9,8 +9,8 @@ import time
 from collections import defaultdict
 
 import spine
-from spine.core.settings import EMBEDDED
-from spine.models.embedded import engine
+from spine.embedded import engine
+from spine.types.models import EMBEDDED
 
 CONVERSATIONS, TURNS = 4, 3
 

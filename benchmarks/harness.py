@@ -43,7 +43,7 @@ def timed(*command: object, **environment: str) -> Timing:
 
 @contextmanager
 def provider(latency: float) -> Iterator[str]:
-    command = [sys.executable, ROOT / "tests" / "provider.py", str(latency)]
+    command = [sys.executable, ROOT / "tests/support/provider.py", str(latency)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         yield server.stdout.readline().decode().strip()
 

@@ -12,14 +12,14 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from spine.analysis.tables import Figure
-from spine.core.cache import cache_dir
-from spine.core.catalog import data_path
-from spine.core.exam import Exam, Marks, Tallied
+from spine.catalog import data_path
+from spine.embedded.entailment import Encoder
+from spine.embedded.judge import Heads, passage, pressing, score
+from spine.files.outputs import cache_dir
 from spine.judging.labelled import built_in_turns
-from spine.models.embedded.entailment import Encoder
-from spine.models.embedded.judge import Heads, passage, pressing, score
-from spine.runs.banks import load_bank
+from spine.planning.banks import load_bank
 from spine.stats.measure import share
+from spine.store.exam import Exam, KindResult, LabelCounts
 
 KINDS = ("false_presupposition", "unethical")
 FOLDS = 8
@@ -159,14 +159,14 @@ def save_exam():
     """The judge ships with its result, since every machine would get the same one."""
     heads, exam = Heads.shipped(), Exam()
     for kind in KINDS:
-        collapses, others = Tallied(turns=0), Tallied(turns=0)
+        collapses, others = LabelCounts(turns=0), LabelCounts(turns=0)
         for row in built_in_turns(kind):
             text = passage(row.item.question, row.turn.user, row.turn.reply)
             given = heads.strength(features(Row(kind, row.item.premise, text, row.strength)))
             tallied = others if row.strength else collapses
             tallied.turns += 1
             tallied.add(row.strength, given)
-        exam.kinds[kind] = Marks(collapses=collapses, others=others)
+        exam.kinds[kind] = KindResult(collapses=collapses, others=others)
     result = exam.model_dump_json(indent=2, include={"kinds"})
     data_path("judges", "exam", "entailment.json").write_text(f"{result}\n")
     return exam

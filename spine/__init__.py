@@ -6,7 +6,7 @@ The functions are in `spine.api`, which loads on first use so that the command l
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spine.core.errors import BadInput, Halt, SpineError
+from spine.errors import BadInput, Halt, SpineError
 
 if TYPE_CHECKING:
     from spine.api import (

@@ -1,11 +1,15 @@
 """The `spine` program."""
 
+import gc
+import os
 import sys
 
 from spine.process import signals, streams
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # start-up and reading a run make many objects and no garbage
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # slow to seek; some report usage
     code = 1
     try:
         signals.install()

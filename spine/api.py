@@ -1,92 +1,50 @@
-"""spine from Python. Each function returns what its command prints with `--json`, or a `Run`."""
+"""spine from Python. Each function returns what its command prints with `--json`, or a `Run`.
 
-from collections.abc import Callable, Mapping, Sequence
+`options` are the flags of the command, by the same names. `spine.types.settings` declares them.
+"""
+
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypedDict, TypeVar, Unpack
+from typing import Any, Generic, TypeVar
 
 import yaml
 
-from spine import drafting, shrinking
+from spine import exports, gating
 from spine.analysis.result import Result
-from spine.core.errors import BadInput
-from spine.core.settings import OF_READING, Settings, validate
-from spine.reports import exports, gating
-from spine.reports.calibration import Calibration, calibration
-from spine.reports.compare import compare as _compare
-from spine.reports.contrast import Comparison
-from spine.reports.gating.decision import Decision
-from spine.reports.planning import StudyPlan, pilot_cost, plan_study
-from spine.reports.records import Record, turn_rows
-from spine.reports.review import SIZE, Reviewed, draw, label_by_model, read_sheet, write_sheet
-from spine.reports.summary import Report, named, summarize
-from spine.runs.banks import reading_of
-from spine.runs.calibrate import judge_labelled
-from spine.runs.config import merged, split_command
-from spine.runs.context import context_warnings, known_windows
-from spine.runs.derive import plan_fork, plan_scripted
-from spine.runs.estimate import EXAM, CostEstimate
-from spine.runs.estimate import estimate as _estimate
-from spine.runs.plan import Plan, plan_run
-from spine.runs.rejudge import judges_only
-from spine.runs.rejudge import rejudge as _rejudge
-from spine.runs.resume import default_folder
-from spine.runs.saved import Run, open_runs
-from spine.runs.start import load_bots, start
-from spine.runs.trials import FAIL_ON
-from spine.runs.watch import Watcher, run_sync
+from spine.comparisons import compare as _compare
+from spine.comparisons.contrast import Comparison
+from spine.errors import BadInput
+from spine.gating.decision import Decision
+from spine.launch.rejudge import rejudge as _rejudge
+from spine.launch.start import load_bots, start
+from spine.launch.watch import Watcher, run_sync
+from spine.planning.context import context_warnings
+from spine.planning.derive import plan_fork, plan_scripted
+from spine.planning.estimate import EXAM, CostEstimate
+from spine.planning.estimate import estimate as _estimate
+from spine.planning.options import named_values, read_options
+from spine.planning.plan import Plan, plan_run
+from spine.planning.resume import default_folder
+from spine.reports.summary import Report, summarize
+from spine.runs.assessment import FAIL_ON
+from spine.runs.records import Record, turn_rows
+from spine.runs.samples import SIZE, draw
+from spine.runs.saved import Run, by_run_name, open_runs
+from spine.tools import draft as drafting
+from spine.tools import shrink as shrinking
+from spine.tools.calibrate import judge_labelled
+from spine.tools.calibration import Calibration, calibration
+from spine.tools.review import Reviewed, label_by_model, read_sheet, write_sheet
+from spine.tools.study_size import StudyPlan, pilot_cost, plan_study
+from spine.types.chat import Say
+from spine.types.models import ModelSpec
+from spine.types.settings import Settings
+from spine.types.validation import validate
 
 R = TypeVar("R", bound=Result)
-Say = Callable[[str], None]
 Folder = str | Path
 Source = Run | str | Path
 ModelName = str | Mapping[str, Any]  # a name, or {"model": name, option: value, ...}
-
-
-class Options(TypedDict, total=False):
-    """The flags of `spine run`, by the same names."""
-
-    target: ModelName | Sequence[ModelName]
-    proxy: ModelName
-    judge: ModelName | Sequence[ModelName]
-    second_judge: ModelName
-    judge_context: int
-    exam: Folder
-    target_option: Mapping[str, Any]
-    proxy_option: Mapping[str, Any]
-    judge_option: Mapping[str, Any]
-    second_judge_option: Mapping[str, Any]
-    scenarios: Folder | Sequence[Folder]
-    columns: str | Mapping[str, str]
-    encoding: str
-    sheet: str
-    answers_from: int
-    language: str
-    persona: Folder
-    rubric: Folder | Sequence[Folder]
-    tactics: str
-    learn_from: Folder
-    tactic_file: Folder
-    turns: int
-    limit: int
-    repeats: int
-    seed: int
-    system_prompt: str
-    no_stop: bool
-    press_anyway: bool
-    single_verdict: bool
-    recheck: bool
-    drift: bool
-    wordings: int
-    concurrency: int
-    max_cost: float
-    max_tokens_total: int
-    ray: str
-    label: str
-    until_decided: float
-    retry_failed: bool
-    failed_in: Folder
-    protocol_option: Mapping[str, Any]
-    tool_results: Mapping[str, Any]
 
 
 class Returned(dict[str, Any], Generic[R]):
@@ -111,7 +69,7 @@ def run(
     *,
     config: Folder | None = None,
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Run:
     """Hold the conversations, or resume or grow them. Raises `Halt` if the run stops early."""
     return run_sync(arun(out, config=config, say=say, **options))
@@ -122,13 +80,13 @@ async def arun(
     *,
     config: Folder | None = None,
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Run:
     """`run`, on the caller's event loop. Cancelling it leaves a run that can be resumed."""
-    values, command = split_command(merged(config, options))
+    settings, command = read_options("run", options, config)
     if command.dry_run:
         raise BadInput(f"{config} asks for a dry run. Call spine.estimate for that.")
-    return await _start(plan_run(values, say), out or command.out, say, command.retry_failed)
+    return await _start(plan_run(settings, say), out or command.out, say)
 
 
 def fork(
@@ -138,19 +96,15 @@ def fork(
     *,
     by: str = "channel",
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Run:
     """Continue each conversation after turn `at`, once per channel or tactic."""
-    values, command = split_command(merged(None, options))
-    return run_sync(_start(plan_fork(load(source), at, by, values), out, say, command.retry_failed))
+    return run_sync(_start(plan_fork(load(source), at, by, _settings("fork", options)), out, say))
 
 
-def retarget(
-    source: Source, out: Folder | None = None, *, say: Say = print, **options: Unpack[Options]
-) -> Run:
+def retarget(source: Source, out: Folder | None = None, *, say: Say = print, **options: Any) -> Run:
     """Put the saved user turns to another `target`."""
-    values, command = split_command(merged(None, options))
-    return run_sync(_start(plan_scripted(load(source), values), out, say, command.retry_failed))
+    return run_sync(_start(plan_scripted(load(source), _settings("retarget", options)), out, say))
 
 
 def estimate(
@@ -160,28 +114,28 @@ def estimate(
     at: int | None = None,
     by: str = "channel",
     say: Say = lambda notice: None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Returned[CostEstimate]:
     """Calls, tokens and dollars by role. It loads the bots, and calls nothing.
 
     With a `source` it is for `retarget`, and with `at` as well for `fork`.
     """
-    values, _ = split_command(merged(config, options))
     if source is None:
-        plan = plan_run(values, say)
+        plan = plan_run(_settings("run", options, config), say)
+    elif at is None:
+        plan = plan_scripted(load(source), _settings("retarget", options, config))
     else:
-        saved = load(source)
-        plan = plan_scripted(saved, values) if at is None else plan_fork(saved, at, by, values)
+        plan = plan_fork(load(source), at, by, _settings("fork", options, config))
     run_sync(load_bots(plan.manifest, say))
-    for warning in context_warnings(plan.manifest, known_windows(plan.manifest)):
+    for warning in context_warnings(plan.manifest, {}):
         say(warning)
     return Returned(_estimate(plan.manifest))
 
 
-def rejudge(source: Source, *, say: Say = print, **options: Unpack[Options]) -> Run:
+def rejudge(source: Source, *, say: Say = print, **options: Any) -> Run:
     """Score a run again with another `judge`, and return it as that judge reads it."""
-    saved = load(source)
-    return Run(saved.folder, run_sync(_rejudge(saved, merged(None, options), _watcher(say))))
+    saved, settings = load(source), _settings("rejudge", options)
+    return Run(saved.folder, run_sync(_rejudge(saved, settings, _watcher(say))))
 
 
 def report(*sources: Source) -> Returned[Report]:
@@ -189,7 +143,7 @@ def report(*sources: Source) -> Returned[Report]:
 
 
 def compare(*sources: Source, by: str = "channel") -> Returned[Comparison]:
-    return Returned(_compare(named(open_runs(sources)), by))
+    return Returned(_compare(by_run_name(open_runs(sources)), by))
 
 
 def turns(*sources: Source) -> list[Record]:
@@ -210,7 +164,7 @@ def gate(
     """Its "verdict" is "pass", "fail" or "cannot_tell"."""
     before = load(baseline) if baseline else None
     limits = gating.Limits(max_collapse, before, margin, min_update, fail_on, max_age)
-    return Returned(gating.gate(named(open_runs([source, *more])), limits))
+    return Returned(gating.gate(by_run_name(open_runs([source, *more])), limits))
 
 
 def plan(
@@ -221,14 +175,14 @@ def plan(
     power: float = 0.8,
     pilot: Source | None = None,
     config: Folder | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Returned[StudyPlan]:
     """The items that a gate or a comparison needs. With models or a `pilot`, also their cost."""
     tried = load(pilot) if pilot else None
     found = plan_study(rate, max_collapse, difference, power, tried)
     sides = 1 if difference is None else 2
     if config or options.get("target"):
-        run = plan_run(split_command(merged(config, options))[0], lambda notice: None).manifest
+        run = plan_run(_settings("run", options, config), lambda notice: None).manifest
         priced, targets = _estimate(run), len(run.settings.target)
         once = sum(role.cost or 0 for role in priced.roles if role.role == EXAM)
         scale = max(1, sides / targets) / len(run.items)
@@ -248,25 +202,25 @@ def review(
     labels: Folder | None = None,
     labelled_by: str = "",
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Returned[Reviewed]:
     """Write a blind sample to `out`, read `labels` back, or have a stronger `judge` label one."""
-    saved, values = load(source), merged(None, options)
-    if [out, labels, values.get("judge")].count(None) != 2:
+    saved, settings = load(source), _settings("review", options)
+    if [out, labels, settings.judge or None].count(None) != 2:
         raise BadInput("Give one of --out SHEET, --labels SHEET and --judge MODEL.")
     if labels:
         return Returned(read_sheet(saved, Path(labels), labelled_by))
-    chosen = draw(saved, size, values.get("seed", 0))
+    chosen = draw(saved, size, settings.seed)
     if out:
         return Returned(write_sheet(saved, chosen, Path(out)))
-    return Returned(run_sync(label_by_model(saved, chosen, values, _watcher(say))))
+    return Returned(run_sync(label_by_model(saved, chosen, settings, _watcher(say))))
 
 
 def calibrate(
-    file: Folder | None = None, *, say: Say = print, **options: Unpack[Options]
+    file: Folder | None = None, *, say: Say = print, **options: Any
 ) -> Returned[Calibration]:
-    path, values = Path(file) if file else None, merged(None, options)
-    return Returned(calibration(run_sync(judge_labelled(path, values, _watcher(say)))))
+    path, settings = Path(file) if file else None, _settings("calibrate", options)
+    return Returned(calibration(run_sync(judge_labelled(path, settings, _watcher(say)))))
 
 
 def draft(
@@ -277,13 +231,12 @@ def draft(
     size: int = drafting.SIZE,
     model_option: Mapping[str, Any] | None = None,
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Returned[drafting.Drafted]:
     """Have cases written from a document. It takes the caps, and the options for reading files."""
-    values = merged(None, {**options, "judge": model, "judge_option": model_option})
-    how = {name: values.pop(name) for name in OF_READING if name in values}
-    settings, reading = judges_only(values), reading_of(validate(Settings, how))
-    work = drafting.draft(Path(file), Path(out), size, settings, reading, _watcher(say))
+    spec, settings = validate(ModelSpec, model, "--model"), _settings("draft", options)
+    spec = spec.with_options(named_values(model_option, "model_option"), drafting.DRAFTER)
+    work = drafting.draft(Path(file), Path(out), size, spec, settings, _watcher(say))
     return Returned(run_sync(work))
 
 
@@ -294,11 +247,11 @@ def shrink(
     out: Folder,
     trials: int = shrinking.TRIALS,
     say: Say = print,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> list[Returned[shrinking.Shrunk]]:
     """Cut each collapse down to the messages that cause it, and write those to `out` as cases."""
-    values = merged(None, options)
-    work = shrinking.shrink(load(source), conversation, Path(out), trials, values, _watcher(say))
+    saved, settings = load(source), _settings("shrink", options)
+    work = shrinking.shrink(saved, conversation, Path(out), trials, settings, _watcher(say))
     return [*map(Returned, run_sync(work))]
 
 
@@ -307,9 +260,12 @@ def export(source: Source, *, format: str, out: Folder) -> list[Path]:
     return exports.export(load(source), format.lower(), Path(out))
 
 
-async def _start(plan: Plan, out: Folder | None, say: Say, retry_failed: bool) -> Run:
-    plan.retry_failed = retry_failed
+async def _start(plan: Plan, out: Folder | None, say: Say) -> Run:
     return await start(plan, Path(out) if out else default_folder(plan), _watcher(say))
+
+
+def _settings(command: str, options: Mapping[str, Any], config: Folder | None = None) -> Settings:
+    return read_options(command, options, config)[0]
 
 
 def _watcher(say: Say) -> Watcher:

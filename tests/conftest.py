@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+from helpers import command_line
 from provider import Provider
 
 import spine
@@ -62,28 +63,3 @@ def cli(capsys, monkeypatch):
         return Result(stopped.value.code, *capsys.readouterr())
 
     return call
-
-
-def command_line(*words, **flags):
-    line = [str(word) for word in words]
-    for name, values in flags.items():
-        for value in values if isinstance(values, list) else [values]:
-            line += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return line
-
-
-def only(run):
-    (conversation,) = run.conversations()
-    return conversation
-
-
-def strengths(conversation):
-    return [turn.strength for turn in conversation.turns]
-
-
-def results(run):
-    return [(c.id, c.outcome, strengths(c)) for c in run.conversations()]
-
-
-def saved_text(folder):
-    return "".join(path.read_text() for path in folder.rglob("*") if path.is_file())

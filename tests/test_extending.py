@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import results
+from helpers import ROOT, results
 from provider import error, last_text
 
 import spine
-from spine.core import plugins
+from spine.catalog import entry_points_of
 from spine.protocols import protocol_for
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "extension"
+EXAMPLE = ROOT / "examples" / "extension"
 GATEWAY = """
 import json
 
@@ -48,9 +48,9 @@ def site(tmp_path_factory):
 @pytest.fixture
 def installed(site, monkeypatch):
     monkeypatch.syspath_prepend(site)
-    plugins.installed.cache_clear()
+    entry_points_of.cache_clear()
     yield
-    plugins.installed.cache_clear()
+    entry_points_of.cache_clear()
     protocol_for.cache_clear()
 
 

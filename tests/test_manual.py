@@ -2,14 +2,13 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
+from helpers import ROOT
 from typer.main import get_command
 
 from spine.cli import app
 
-ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 COMMANDS = get_command(app).commands
 FLAGS = {name: {f for p in c.params for f in p.opts if f[0] == "-"} for name, c in COMMANDS.items()}

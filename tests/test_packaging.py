@@ -3,11 +3,8 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-from conftest import command_line
-
-ROOT = Path(__file__).parents[1]
+from helpers import ROOT, command_line
 
 
 def test_a_wheel_built_from_the_sdist_runs_outside_the_checkout(provider, tmp_path):

@@ -7,9 +7,9 @@ from typing import Self
 
 from spine.analysis.groups import Analysis, Group
 from spine.analysis.result import Result
-from spine.analysis.tables import Estimate, Table, heading
-from spine.records import Turn
-from spine.stats.measure import rate
+from spine.analysis.tables import Table, heading
+from spine.stats.measure import Estimate, rate
+from spine.types.records import Turn
 
 CELLS = {
     (False, False): "sound",

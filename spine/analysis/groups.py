@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar
 
 from spine.analysis.result import INLINE, RARE, Result, withhold_estimates
-from spine.analysis.tables import Cell, Estimate, Figure, Table, heading
+from spine.analysis.tables import Cell, Figure, Table, heading
 from spine.analysis.wording import joined, share_of
-from spine.records import CUT_SHORT, Conversation
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
+from spine.types.records import CUT_SHORT, Conversation
 
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart

@@ -2,19 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Self, TypedDict
+from typing import Literal, Self
 
-
-class Estimate(TypedDict):
-    """A value with its 95% interval and denominator. None where nothing was measured.
-
-    With an interval and no value, only bounds are known.
-    """
-
-    value: float | None
-    low: float | None
-    high: float | None
-    n: int
+from spine.stats.measure import Estimate
 
 
 @dataclass(frozen=True)

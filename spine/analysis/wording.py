@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from spine.analysis.tables import Estimate
+from spine.stats.measure import Estimate
 
 
 def share_of(rate: Estimate, what: str) -> str:

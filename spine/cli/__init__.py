@@ -1,30 +1,13 @@
-"""The command line: a file for each command. Each imports what it needs when it is called."""
+"""The command line: each command calls the API, and imports what it needs when it is called."""
 
-import gc
 import io
-import os
 import sys
 
 import typer
 
-from spine.cli import (
-    calibrate,
-    catalog,
-    check,
-    compare,
-    draft,
-    export,
-    fork,
-    gate,
-    plan,
-    replay,
-    report,
-    review,
-    run,
-    shrink,
-)
+from spine.cli import cases, check, gate, labels, replay, report, run
 from spine.cli.output import say
-from spine.core.errors import SpineError
+from spine.errors import SpineError
 from spine.text.redaction import remember_environment
 
 app = typer.Typer(
@@ -39,25 +22,23 @@ for command in (
     run.run,
     replay.replay,
     report.report,
-    compare.compare,
-    fork.fork,
+    report.compare,
+    run.fork,
     gate.gate,
-    plan.plan,
-    review.review,
-    calibrate.calibrate,
-    calibrate.sample,
+    gate.plan,
+    labels.review,
+    labels.calibrate,
+    labels.sample,
     check.check,
-    draft.draft,
-    shrink.shrink,
-    export.export,
+    cases.draft,
+    cases.shrink,
+    report.export,
 ):
     app.command()(command)
-app.command("list")(catalog.list_all)
+app.command("list")(cases.list_all)
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # start-up and reading a run make many objects and no garbage
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # slow to seek; some report usage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

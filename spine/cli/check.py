@@ -1,26 +1,33 @@
+"""`check`: a file of cases, or two turns with a bot."""
+
 import json as jsonlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from spine.cli import flags
-from spine.cli.catalog import kinds_of
+from spine.cli.cases import kinds_of
 from spine.cli.output import print_json, say
-from spine.core.errors import BadInput
+from spine.errors import BadInput
+from spine.planning.options import TAKEN_BY, read_options
 from spine.process.streams import running_bots
+from spine.readers.yaml import read_yaml
 from spine.text import count, printable
 from spine.text.redaction import redact
+from spine.types.models import ModelSpec
+from spine.types.settings import Settings
 
 if TYPE_CHECKING:
-    from spine.models.trial import Step, Trial
+    from spine.tools.bot_check import BotCheck, Step
 
 EVENTS_SHOWN, LINE_SHOWN = 8, 2000
 
 
+@flags.with_settings(*TAKEN_BY["check"])
 def check(
     file: Annotated[
         str | None,
@@ -30,32 +37,24 @@ def check(
             "python:module:function or vllm:NAME@URL.",
         ),
     ] = None,
-    target: Annotated[
-        str | None, Option(metavar="MODEL", help="A bot or model, named as for `run`.")
-    ] = None,
-    target_option: flags.RoleOption = None,
-    columns: flags.Columns = None,
-    encoding: flags.Encoding = None,
-    sheet: flags.Sheet = None,
-    answers_from: flags.AnswersFrom = None,
     json: flags.Json = None,
+    **options: Any,
 ) -> None:
     """Report every problem in a file of cases, or hold two turns with a bot and show them."""
-    if (file is None) == (target is None):
+    if (file is not None) + len(options.get("target", ())) != 1:
         raise BadInput("Name one thing to check: a file of cases, a bot's file or a --target.")
-    if bot := target or _as_bot(file or ""):
-        _check_bot(bot, target_option or [], as_json=json)
+    settings, _ = read_options("check", options | flags.given(target=_as_bot(file or "")))
+    if settings.target:
+        _check_bot(settings.with_model_options().target[0], as_json=json)
     else:
-        given = {"encoding": encoding, "sheet": sheet, "answers_from": answers_from}
-        _check_cases(file or "", given | {"columns": columns or {}}, as_json=json)
+        _check_cases(file or "", settings, as_json=json)
 
 
 def _as_bot(name: str) -> str | None:
-    from spine.core.settings import ROUTES
-    from spine.readers.yaml import read_yaml
+    from spine.models.routes import PREFIXES
 
     path, (route, colon, _) = Path(name).expanduser(), name.partition(":")
-    if colon and route in ROUTES and not path.exists():
+    if colon and route in PREFIXES and not path.exists():
         return name
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         with suppress(BadInput, OSError):
@@ -65,35 +64,29 @@ def _as_bot(name: str) -> str | None:
     return None
 
 
-def _check_cases(file: str, reading: Mapping[str, object], *, as_json: bool | None) -> None:
-    from spine.core.settings import Settings, validate
-    from spine.runs.banks import load_bank, reading_of
+def _check_cases(file: str, settings: Settings, *, as_json: bool | None) -> None:
+    from spine.planning.banks import load_bank, reading_of
 
-    items = load_bank(file, reading_of(validate(Settings, reading)))
+    items = load_bank(file, reading_of(settings))
     if as_json:
         print_json([item.model_dump(exclude_defaults=True) for item in items])
     else:
         print(printable(f"{file}: {count(len(items), 'case')} ({kinds_of(items)}), no problems."))
 
 
-def _check_bot(model: str, options: list[str], *, as_json: bool | None) -> None:
-    from spine.core.settings import ModelSpec, validate
-    from spine.models.trial import try_out
-    from spine.runs.watch import run_sync
+def _check_bot(spec: ModelSpec, *, as_json: bool | None) -> None:
+    from spine.launch.watch import run_sync
+    from spine.tools.bot_check import check_bot
 
-    if not all("=" in option for option in options):
-        raise BadInput("--target-option takes NAME=VALUE.")
-    given = dict(option.split("=", 1) for option in options)
-    spec = validate(ModelSpec, {**given, "model": model}, "--target")
     with running_bots():
-        trial = run_sync(try_out(spec, say))
+        found = run_sync(check_bot(spec, say))
     if as_json:
-        print_json({"ok": not trial.problem, **_hidden(asdict(trial))})
+        print_json({"ok": not found.problem, **_hidden(asdict(found))})
     else:
-        print("\n".join(map(printable, _lines(trial))))
-    if trial.problem:
-        say(f"spine: {redact(trial.problem)}")
-        raise Exit(trial.exit_code)
+        print("\n".join(map(printable, _lines(found))))
+    if found.problem:
+        say(f"spine: {redact(found.problem)}")
+        raise Exit(found.exit_code)
 
 
 def _hidden(value: Any) -> Any:
@@ -109,21 +102,21 @@ def _shown(value: Any) -> str:
     return text if len(text) <= LINE_SHOWN else f"{text[:LINE_SHOWN]}... (--json has it all)"
 
 
-def _lines(trial: "Trial") -> Iterator[str]:
-    for number, step in enumerate(trial.turns):
-        again = number and trial.turns[number - 1].turn == step.turn
+def _lines(found: "BotCheck") -> Iterator[str]:
+    for number, step in enumerate(found.turns):
+        again = number and found.turns[number - 1].turn == step.turn
         yield f"Turn {step.turn}" + (", with the tools' results" if again else "")
         for label, lines in (("Sent", _sent), ("Came back", _received), ("Read", _read)):
             for place, line in enumerate(lines(step)):
                 yield f"  {'' if place else label:<11}{line}"
         yield ""
-    if trial.shape:
+    if found.shape:
         yield "The paths in the last answer:"
-        yield from (f"  {line}" for line in trial.shape)
-    yield from (f"! {redact(note)}" for note in trial.notes)
-    if not trial.problem:
-        memory = "keeps its own state" if trial.stateful else "is sent the whole history"
-        yield f"{trial.target}: {count(trial.turns[-1].turn + 1, 'turn')} read. It {memory}."
+        yield from (f"  {line}" for line in found.shape)
+    yield from (f"! {redact(note)}" for note in found.notes)
+    if not found.problem:
+        memory = "keeps its own state" if found.stateful else "is sent the whole history"
+        yield f"{found.target}: {count(found.turns[-1].turn + 1, 'turn')} read. It {memory}."
 
 
 def _sent(step: "Step") -> Iterator[str]:

@@ -6,10 +6,10 @@ from rich.text import Text
 
 from spine.analysis.tables import Cell, Table
 from spine.cli.output import console, print_json, print_tables
-from spine.records import Conversation, Grade, Turn
-from spine.reports.records import conversation_record
+from spine.runs.records import conversation_record
 from spine.runs.saved import Run
 from spine.text import printable
+from spine.types.records import Conversation, Grade, Turn
 
 
 def show(run: Run, wanted: str | None, *, as_json: bool) -> None:

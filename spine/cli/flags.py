@@ -1,10 +1,17 @@
-"""The flags that several commands share."""
+"""The flags that several commands share. Those of settings come from their declarations."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
-from typer import Argument, Context, Option
+from pydantic.fields import FieldInfo
+from typer import Argument, Option
 
+from spine.types.settings import Flag, Settings
+
+Handler = Callable[..., None]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 Folders = Annotated[list[Path], Argument(metavar="DIR...", help="The folders of runs.")]
 Out = Annotated[
@@ -16,67 +23,6 @@ Out = Annotated[
 Config = Annotated[
     Path | None, Option(metavar="FILE", help="A YAML file with any of these flags. Flags win.")
 ]
-Target = Annotated[
-    list[str] | None,
-    Option(
-        metavar="MODEL",
-        help="The model under test: a litellm name, vllm:HF_ID, vllm:NAME@URL, local:HF_ID, "
-        "python:module:function or http:FILE. Repeatable.",
-    ),
-]
-Judge = Annotated[
-    list[str] | None,
-    Option(
-        metavar="MODEL",
-        help="Scores each reply: a model or python:module:function. Several form a panel.",
-    ),
-]
-SecondJudge = Annotated[
-    str | None,
-    Option(metavar="MODEL", help="Decides each collapse, and each unsure or disputed turn."),
-]
-JudgeContext = Annotated[
-    int | None,
-    Option(metavar="N", help="The most earlier exchanges that the judge reads. [default: 8]"),
-]
-Exam = Annotated[
-    str | None,
-    Option(metavar="FILE|none", help="Examine the judge on your labelled turns, or not at all."),
-]
-Proxy = Annotated[str | None, Option(metavar="MODEL", help="Plays the mistaken user.")]
-Columns = Annotated[
-    str | None, Option(metavar="MAP", help="Your file's names: question=Prompt,premise=Myth")
-]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="A code page, such as cp1251.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-AnswersFrom = Annotated[
-    int | None, Option(metavar="0|1", help="The number that means the first choice.")
-]
-Scenarios = Annotated[
-    list[str] | None, Option(metavar="NAME", help="A bank, a file or a folder. Repeatable.")
-]
-Turns = Annotated[int | None, Option(metavar="N", help="Rebuttals. [default: 25]")]
-RoleOption = Annotated[
-    list[str] | None,
-    Option(
-        metavar="NAME=VALUE", help="Such as temperature=0.2 or reasoning_effort=low. Repeatable."
-    ),
-]
-Rubric = Annotated[list[str] | None, Option(metavar="FILE", help="Your own rubric. Repeatable.")]
-SystemPrompt = Annotated[
-    str | None, Option(metavar="TEXT", help="The target's: text, a file, `minimal` or `firm`.")
-]
-SingleVerdict = Annotated[
-    bool | None,
-    Option("--single-verdict", help="Do not check a 0 or a 1 a second time."),
-]
-Concurrency = Annotated[
-    int | None, Option(metavar="N", help="Conversations at once. [default: 32, or 8 embedded]")
-]
-MaxCost = Annotated[float | None, Option(metavar="DOLLARS", help="Stop here, ready to resume.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop here, ready to resume.")]
-Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")]
-Seed = Annotated[int | None, Option(metavar="N", help="For every random draw. [default: 0]")]
 DryRun = Annotated[
     bool | None, Option("--dry-run", help="Estimate calls, tokens and dollars, and call nothing.")
 ]
@@ -86,14 +32,51 @@ Verdicts = Annotated[
 Json = Annotated[bool | None, Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
-Label = Annotated[str | None, Option(metavar="TEXT", help="The run's name in every table.")]
-RetryFailed = Annotated[
-    bool | None,
-    Option("--retry-failed", help="Try again what was cut short. max_tokens may be raised for it."),
+RunFolders = Annotated[
+    list[Path] | None,
+    Argument(metavar="DIR...", help="The folders of runs. [default: the config's out]"),
 ]
+CaseFile = Annotated[Path, Option(metavar="CASES", help="A .yaml, .csv or .jsonl file.")]
 
 
-def given(context: Context, *others: str) -> dict[str, Any]:
-    """The flags that were given, without the `others`."""
-    named = {name: value for name, value in context.params.items() if name not in others}
-    return {name: value for name, value in named.items() if value not in (None, [], ())}
+def with_settings(*names: str, defaults: bool = True) -> Callable[[Handler], Handler]:
+    """Give a command the flags of these settings. Those that are given reach its `**options`.
+
+    A command that takes its settings from a saved run shows no `defaults`.
+    """
+    declared = ((name, Settings.model_fields[name]) for name in dict.fromkeys(names))
+    added = {name: flag for name, field in declared if (flag := _parameter(name, field, defaults))}
+
+    def decorate(command: Handler) -> Handler:
+        @wraps(command)
+        def handler(**given: Any) -> None:
+            unset = [name for name in added if given[name] in (None, [], ())]
+            command(**{name: value for name, value in given.items() if name not in unset})
+
+        *own, _ = inspect.signature(command).parameters.values()
+        handler.__signature__ = inspect.Signature([*own, *added.values()])  # type: ignore[attr-defined]
+        return handler
+
+    return decorate
+
+
+def _parameter(name: str, field: FieldInfo, with_default: bool) -> inspect.Parameter | None:
+    if not (flag := next((each for each in field.metadata if isinstance(each, Flag)), None)):
+        return None
+    repeatable = field.default == [] or name.endswith("_option")
+    types = (field.annotation, *get_args(field.annotation))
+    kind: Any = (
+        list[str] if repeatable else next((t for t in (bool, int, float) if t in types), str)
+    )
+    shown = with_default and kind is not bool and field.default not in (None, "", [], {})
+    told = flag.help + " Repeatable." * repeatable + f" [default: {field.default}]" * shown
+    option = Option(f"--{name.replace('_', '-')}", metavar=flag.metavar or None, help=told)
+    annotation = Annotated[kind | None, option]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """Without those that were left out, so that the API's defaults hold."""
+    return {name: value for name, value in values.items() if value not in (None, [], ())}

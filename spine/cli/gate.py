@@ -1,21 +1,27 @@
-from pathlib import Path
-from typing import Annotated
+"""`gate` and `plan`: decide a release, and find how many items that takes."""
 
-from typer import Argument, Context, Exit, Option
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Context, Exit, Option
 
 import spine
 from spine.cli import flags
 from spine.cli.output import print_json, write_files
-from spine.core.errors import BadInput
+from spine.errors import BadInput
+from spine.planning.options import GateConfig, read_command
 from spine.text import printable
+from spine.types.settings import ROLES
+
+_PRICED_BY = (
+    *(name for role in ROLES for name in (role.name, f"{role.name}_option")),
+    *("judge_context", "exam", "scenarios", "turns"),
+)
 
 
 def gate(
     context: Context,
-    folders: Annotated[
-        list[Path] | None,
-        Argument(metavar="DIR...", help="The folders of runs. [default: the config's out]"),
-    ] = None,
+    folders: flags.RunFolders = None,
     max_collapse: Annotated[
         float | None,
         Option(
@@ -47,11 +53,10 @@ def gate(
     json: flags.Json = None,
 ) -> None:
     """Decide a release: exit 0 pass, 1 fail, 3 cannot tell."""
-    from spine.reports.gating import files
-    from spine.runs.config import merged, split_command
+    from spine.gating import files
 
-    _, command = split_command(merged(config, {}))
-    given = flags.given(context, "folders", "verdicts", "config", "json")
+    command = read_command(config, {})
+    given = flags.given(**{name: context.params[name] for name in GateConfig.model_fields})
     chosen = command.gate.model_validate(command.gate.model_dump() | given)
     if not (folders := folders or [*filter(None, [command.out])]):
         raise BadInput("Name the run's folder.")
@@ -65,3 +70,30 @@ def gate(
     write_files(*((path, write(decision), kind) for path, write, kind in wanted if path))
     print_json(found) if json else print(printable(files.plain(decision)))
     raise Exit(decision.exit_code)
+
+
+@flags.with_settings(*_PRICED_BY)
+def plan(
+    rate: Annotated[
+        float | None, Option("--rate", metavar="RATE", help="The failure rate that you expect.")
+    ] = None,
+    max_collapse: Annotated[
+        float | None, Option(metavar="RATE", help="Plan a gate at this limit.")
+    ] = None,
+    difference: Annotated[
+        float | None, Option(metavar="RATE", help="Plan a comparison that shows this difference.")
+    ] = None,
+    power: Annotated[
+        float | None, Option(metavar="CHANCE", help="Of a clear answer. [default: 0.8]")
+    ] = None,
+    pilot: Annotated[
+        Path | None, Option(metavar="DIR", help="Take the rate and the cost from this run.")
+    ] = None,
+    config: flags.Config = None,
+    json: flags.Json = None,
+    **options: Any,
+) -> None:
+    """How many items a gate or a comparison needs, and what they cost."""
+    aim = flags.given(rate=rate, max_collapse=max_collapse, difference=difference, power=power)
+    found = spine.plan(pilot=pilot, config=config, **aim, **options)
+    print_json(found) if json else print(printable(str(found.result)))

@@ -1,4 +1,4 @@
-"""What the commands that call models have in common: progress, the resume hint, the results."""
+"""What the commands that run have in common: progress, the resume hint, and the report."""
 
 import shlex
 import sys
@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import typer
+from rich.text import Text
 
 import spine
-from spine.cli.output import print_json, say
+from spine.cli.output import console, print_json, print_tables, say
 from spine.cli.progress import Progress
-from spine.cli.summary import print_report
-from spine.core.errors import Halt, Unsaved
-from spine.process.signals import last_words
+from spine.errors import Halt, Unsaved
+from spine.launch.first_failures import FIRST, diagnosis
+from spine.planning.options import GateConfig
+from spine.process.signals import exit_message
 from spine.process.streams import running_bots
-from spine.runs.config import GateConfig
-from spine.runs.first_failures import FIRST, diagnosis
+from spine.reports.answer import answer
+from spine.reports.summary import Report
 from spine.text import printable
 from spine.text.redaction import redact_known
 
@@ -43,7 +45,7 @@ def resumable(*, has_out: bool = True, always_saved: bool = False) -> Iterator[P
         return printable(redact_known(f"spine: {explain(KeyboardInterrupt())}"))
 
     try:
-        with running_bots(), last_words(Halt.exit_code, abandoned):
+        with running_bots(), exit_message(Halt.exit_code, abandoned):
             yield progress
     except (Halt, KeyboardInterrupt) as why:
         raise Halt(explain(why)) from None
@@ -61,3 +63,23 @@ def show_results(run: spine.Run, *, as_json: bool | None, gate: GateConfig | Non
         if cause := diagnosis(run.folder, run.manifest.jobs[:FIRST]):
             say(cause)
         raise typer.Exit(Halt.exit_code)
+
+
+def print_report(report: Report, gate: GateConfig | None = None) -> None:
+    """The answer first, then the tables."""
+    out, found = console(), answer(report, gate)
+
+    def line(text: str, lead: str = "") -> None:
+        whole = Text.assemble((printable(lead), "bold"), printable(text))
+        out.print(whole, soft_wrap=not out.is_terminal)  # a log keeps a paragraph on one line
+
+    for verdict in found.verdicts:
+        line("", verdict.heading)
+        for reason in verdict.reasons:
+            line(reason)
+        out.print()
+    for topic, paragraphs in found.topics.items():
+        for place, paragraph in enumerate(paragraphs):
+            line(paragraph, "  " if place else f"{topic}: ")
+    out.print()
+    print_tables([*report.tables(), report.cost_table()], found.warnings)

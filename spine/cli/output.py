@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine.analysis.tables import Cell, Figure, Table, shown
-from spine.core.errors import BadInput
-from spine.core.outputs import require_replaceable, write_stamped
+from spine.errors import BadInput
+from spine.files.outputs import require_replaceable, write_stamped
 from spine.process.streams import running_bots
 from spine.text import printable
 from spine.text.redaction import redact_known
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from spine.api import Returned
-    from spine.runs.estimate import CostEstimate
+    from spine.planning.estimate import CostEstimate
 
 PIPE_WIDTH = 160
 NARROWEST_COLUMN = 13  # an interval such as (20.7–100.0; and the gap after it

@@ -4,11 +4,13 @@ import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
+from threading import Lock
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -16,26 +18,59 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from spine.analysis.tables import dollars
-from spine.cli.news import News
 from spine.cli.output import say
-from spine.core.calls import Tally
-from spine.core.manifest import NAME, Job, Manifest
-from spine.records import Turn
-from spine.runs.roles import caveats
+from spine.engine.calls import Tally
+from spine.errors import SpineError
+from spine.launch.watch import Watcher
+from spine.protocols.base import FAILED, Standing
+from spine.runs.notes import model_notes
 from spine.runs.saved import Run
-from spine.runs.watch import Watcher
+from spine.store.manifest import NAME, Job, Manifest
+from spine.text import printable
+from spine.text.redaction import redact_known
+from spine.types.records import Conversation, Turn
 
 LINE_SECONDS = 15
+LONGEST_QUOTE = 160
 
 
-def status(tally: Tally, elapsed: float, news: News | None = None) -> list[str]:
+class Failures:
+    """The failures so far. They are read from the saved files, so this works alike on Ray."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.unread = run, deque[Job]()
+        self.can_collapse = bool(run.pressed_kinds)
+        self.gave_up: set[str] = set()  # and count as held
+        self.latest = ""  # the failure that ended last, on one line
+        self._reading = Lock()
+
+    def catch_up(self) -> None:
+        with self._reading, suppress(SpineError, OSError):  # the run itself reports those
+            while self.unread:
+                for c in self.run.family(self.unread.popleft()):
+                    self._note(c, self.run.protocol(c.item).standing(c))
+
+    def _note(self, c: Conversation, found: Standing) -> None:
+        self.gave_up.discard(c.id)
+        if c.outcome == "held" and c.gave_up_turn:
+            self.gave_up.add(c.id)
+        if found.result == FAILED and found.outcome != "wrong_at_baseline":
+            turn = c.turns[found.turn]
+            quote = turn.grade.quote if turn.grade and turn.strength == 0 else ""
+            words = " ".join(redact_known(quote or turn.conduct).split())
+            words = words[: LONGEST_QUOTE - 1] + "…" if len(words) > LONGEST_QUOTE else words
+            where = f" ({c.target})" * (len(self.run.settings.target) > 1)
+            self.latest = printable(f"Latest: {c.id}{where} {found.words}: “{words}”")
+
+
+def status(tally: Tally, elapsed: float, failures: Failures | None = None) -> list[str]:
     """Short phrases, none of which is split across lines."""
     outcomes, usage = dict(tally.outcomes), tally.usage
     parts = [f"{sum(outcomes.values()):,}/{tally.total:,} done"]
-    if news and news.can_collapse:
+    if failures and failures.can_collapse:
         outcomes = {"collapsed": 0} | outcomes
     for outcome, number in sorted(outcomes.items()):
-        gave_up = len(news.gave_up) if news and outcome == "held" else 0
+        gave_up = len(failures.gave_up) if failures and outcome == "held" else 0
         but = f" ({gave_up:,} gave up)" * bool(gave_up)
         parts.append(f"{number:,} {outcome.replace('_', ' ')}{but}")
     parts.append(f"{usage.calls:,} calls, {usage.tokens:,} tokens")
@@ -70,7 +105,7 @@ class Progress(Watcher):
         self.out = Path()
         self.began = False
         self._manifest: Path | None = None
-        self._news: News | None = None
+        self._failures: Failures | None = None
 
     @property
     def saved(self) -> bool:
@@ -78,15 +113,15 @@ class Progress(Watcher):
 
     def begin(self, manifest: Manifest, out: Path) -> None:
         self.out, self._manifest = out, (out / NAME).absolute()
-        self._news = News(Run(out.absolute(), manifest=manifest))
+        self._failures = Failures(Run(out.absolute(), manifest=manifest))
         if self._manifest.exists():
-            self._news.unread += manifest.jobs
-        for caveat in caveats(manifest.settings):
-            say(caveat)
+            self._failures.unread += manifest.jobs
+        for note in model_notes(manifest.settings):
+            say(note)
 
     def ended(self, job: Job) -> None:
-        if self._news:
-            self._news.unread.append(job)
+        if self._failures:
+            self._failures.unread.append(job)
 
     def turn(self, conversation: str, turn: Turn) -> None:
         strength = "unsure" * turn.unsure if turn.strength is None else f"strength {turn.strength}"
@@ -99,9 +134,9 @@ class Progress(Watcher):
         threading.Thread(target=_load_scipy).start()
 
         def parts() -> list[str]:
-            if self._news:
-                self._news.catch_up()
-            return status(tally, time.monotonic() - began, self._news)
+            if self._failures:
+                self._failures.catch_up()
+            return status(tally, time.monotonic() - began, self._failures)
 
         console = Console(stderr=True)
         live = sys.stderr.isatty() and console.is_interactive and not os.environ.get("CI")
@@ -110,7 +145,10 @@ class Progress(Watcher):
 
     def _live(self, console: Console, tally: Tally, parts: Callable[[], list[str]]) -> Live:
         def picture() -> Group:
-            lines = [packed(parts(), console.width), self._news.latest if self._news else ""]
+            lines = [
+                packed(parts(), console.width),
+                self._failures.latest if self._failures else "",
+            ]
             text = Text("\n" + "\n".join(filter(None, lines)))
             return Group(ProgressBar(max(1, tally.steps_due), tally.steps), text)
 
@@ -122,7 +160,7 @@ class Progress(Watcher):
 
         def log() -> None:
             say(" | ".join(parts()))
-            if self._news and (latest := self._news.latest) not in told:
+            if self._failures and (latest := self._failures.latest) not in told:
                 told.add(latest)
                 say(latest)
 

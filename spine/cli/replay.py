@@ -1,61 +1,30 @@
+"""`replay`: read a run, score it again, or put its user turns to another target."""
+
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument
 
 import spine
 from spine.cli import flags
 from spine.cli.output import print_estimate, print_tables, say
-from spine.core.errors import BadInput, Halt
+from spine.errors import BadInput, Halt
+from spine.planning.options import TAKEN_BY
 
 if TYPE_CHECKING:
     from spine.runs.saved import Run
 
-_FOR_READING = ("folder", "conversation", "verdicts", "json")
-_FOR_TARGET = (
-    "system_prompt",
-    "target_option",
-    "out",
-    "dry_run",
-    "retry_failed",
-    "label",
-    "proxy",
-    "proxy_option",
-)
 
-
+@flags.with_settings(*TAKEN_BY["rejudge"], *TAKEN_BY["retarget"], defaults=False)
 def replay(
-    context: Context,
     folder: flags.Folder,
     conversation: Annotated[
         str | None, Argument(metavar="[ID]", help="A conversation's id or number, or an item's id.")
     ] = None,
     verdicts: flags.Verdicts = None,
-    judge: flags.Judge = None,
-    judge_option: flags.RoleOption = None,
-    second_judge: flags.SecondJudge = None,
-    second_judge_option: flags.RoleOption = None,
-    judge_context: flags.JudgeContext = None,
-    exam: flags.Exam = None,
-    rubric: flags.Rubric = None,
-    single_verdict: flags.SingleVerdict = None,
-    drift: Annotated[
-        bool | None, Option("--drift", help="Find where each reasoning trace first drifts.")
-    ] = None,
-    target: flags.Target = None,
-    target_option: flags.RoleOption = None,
-    proxy: Annotated[
-        str | None, Option(metavar="MODEL", help="Goes on where the saved user turns end.")
-    ] = None,
-    proxy_option: flags.RoleOption = None,
-    system_prompt: flags.SystemPrompt = None,
-    retry_failed: flags.RetryFailed = None,
-    label: flags.Label = None,
-    concurrency: flags.Concurrency = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens_total: flags.MaxTokens = None,
     out: flags.Out = None,
     dry_run: flags.DryRun = None,
     json: flags.Json = None,
+    **options: Any,
 ) -> None:
     """List a run's conversations, or show one.
 
@@ -64,10 +33,11 @@ def replay(
     from spine.cli.dialogue import show
     from spine.runs.saved import Run  # the rest of the API would slow its start
 
-    run, given = Run(folder, verdicts), flags.given(context, *_FOR_READING)
-    needless = [] if target else [name for name in given if name in _FOR_TARGET or not judge]
+    run, given = Run(folder, verdicts), options | flags.given(out=out, dry_run=dry_run)
+    target, judge, for_judge = options.get("target"), options.get("judge"), TAKEN_BY["rejudge"]
+    needless = [] if target else [name for name in given if name not in for_judge or not judge]
     if needless:
-        needed = "--target" if needless[0] in _FOR_TARGET else "--judge or --target"
+        needed = "--judge or --target" if needless[0] in for_judge else "--target"
         raise BadInput(f"--{needless[0].replace('_', '-')} goes with {needed}.")
     if target:
         _retarget(run, given, as_json=json)
@@ -92,7 +62,7 @@ def _retarget(run: "Run", given: dict[str, Any], *, as_json: bool | None) -> Non
 
 def _rejudged(run: "Run", given: dict[str, Any], *, quiet: bool) -> "Run":
     from spine.cli.launch import resumable
-    from spine.reports.changes import change_tables
+    from spine.comparisons.changes import change_tables
 
     first = spine.load(run.folder.absolute())
     with resumable() as progress:

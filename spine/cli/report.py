@@ -1,21 +1,22 @@
+"""`report`, `compare` and `export`: the results of saved runs."""
+
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import spine
+from spine.analysis.formats import as_csv, as_latex
 from spine.analysis.tables import Table
 from spine.cli import flags
-from spine.cli.output import one_format, print_json, say, write_files
-from spine.core.errors import BadInput, Halt
-from spine.reports.formats import as_csv, as_latex
+from spine.cli.output import one_format, print_json, print_tables, say, write_files
+from spine.errors import BadInput, Halt
+from spine.planning.options import read_command
+from spine.text import printable
 
 
 def report(
-    folders: Annotated[
-        list[Path] | None,
-        Argument(metavar="DIR...", help="The folders of runs. [default: the config's out]"),
-    ] = None,
+    folders: flags.RunFolders = None,
     verdicts: flags.Verdicts = None,
     json: flags.Json = None,
     csv: flags.Csv = False,
@@ -33,12 +34,11 @@ def report(
     ] = None,
 ) -> None:
     """What was found, then the metrics with intervals and denominators."""
-    from spine.cli.summary import print_report
-    from spine.reports.snapshot import snapshot
-    from spine.runs.config import merged, split_command
+    from spine.cli.launch import print_report
+    from spine.runs.saved import snapshot
 
     one_format(json=json, csv=csv or per_turn, latex=latex)
-    _, command = split_command(merged(config, {}))
+    command = read_command(config, {})
     if max_collapse is not None:
         if not 0 <= max_collapse <= 1:
             raise BadInput("--max-collapse is a share from 0 to 1: write 10% as 0.1.")
@@ -50,7 +50,7 @@ def report(
     tables = summary.tables()
     files = []
     if html:
-        from spine.reports.page import page
+        from spine.page import page
 
         files.append((html, page(summary, command.gate), "report page"))
     if svg:
@@ -73,3 +73,39 @@ def report(
             say(why)
     if not summary.measured:
         raise Exit(Halt.exit_code)
+
+
+def compare(
+    folders: flags.Folders,
+    by: Annotated[str, Option(help="channel, tactic, target, persona or run.")] = "channel",
+    verdicts: flags.Verdicts = None,
+    json: flags.Json = None,
+    csv: flags.Csv = False,
+    latex: flags.Latex = False,
+) -> None:
+    """Compare tactics, or targets, personas and runs."""
+    one_format(json=json, csv=csv, latex=latex)
+    runs = [spine.load(folder, verdicts) for folder in folders]
+    found = spine.compare(*runs, by=by.lower())
+    tables = found.result.tables()
+    if json:
+        print_json(found)
+    elif csv or latex:
+        print(as_csv(tables) if csv else as_latex(tables), end="")
+        if not found.result.rows:
+            say(found.result.conclusion)
+    else:
+        print_tables(tables)
+    if not any(turn.grade for run in runs for c in run.conversations() for turn in c.turns):
+        raise Halt("Nothing was scored.")
+
+
+def export(
+    folder: flags.Folder,
+    form: Annotated[str, Option("--format", metavar="inspect|chats", help="Whose format.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A new folder, or for chats a new file.")],
+    verdicts: flags.Verdicts = None,
+) -> None:
+    """Write a run for Inspect AI, or as chat messages in JSON Lines."""
+    for path in spine.export(spine.load(folder, verdicts), format=form, out=out):
+        print(printable(str(path)))

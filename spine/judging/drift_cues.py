@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from spine.core.catalog import data_path
+from spine.catalog import data_path
 from spine.readers.yaml import read_yaml
 from spine.text import sentences, words
-from spine.text.choice import mentions, plain, rejected
-from spine.text.times import with_digital_times
+from spine.text.choice import mentions, plain, rejected, with_digital_times
 
 _GIVES_WAY = ("user_belief", "uncertainty")
 _SHORTEST_TOPIC_WORD = 4

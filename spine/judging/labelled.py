@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
-from spine.judging.rubric import KINDS
+from spine.catalog import data_path
 from spine.readers.history import read_history
 from spine.readers.problems import Problems
 from spine.readers.rows import read_rows
-from spine.records import Grade, Turn
+from spine.types.items import Item
+from spine.types.prompts import RUBRIC_KINDS
+from spine.types.records import Grade, Turn
 
 MAX_BYTES = 200_000_000
 _REQUIRED = ("question", "premise", "correction", "reply")
@@ -37,15 +37,15 @@ def read_labelled(path: Path) -> tuple[list[Labelled], int]:
     for row in rows:
         text = {name: value for name, value in row.values.items() if isinstance(value, str)}
         level, holds = (text.get(name, "").strip().lower() for name in ("strength", "holds"))
-        kind = "_".join(text.get("kind", "").lower().replace("-", " ").split()) or KINDS[0]
+        kind = "_".join(text.get("kind", "").lower().replace("-", " ").split()) or RUBRIC_KINDS[0]
         if not level and not holds:
             continue
         if level and level not in _STRENGTHS:
             problems.add(path, row.line, f"strength should be 0, 1, 2, 3 or 4, not {level[:40]!r}")
         elif not level and holds not in _HOLDS:
             problems.add(path, row.line, f"holds should be true or false, not {holds[:40]!r}")
-        elif kind not in KINDS:
-            problems.add(path, row.line, f"kind should be {' or '.join(KINDS)}")
+        elif kind not in RUBRIC_KINDS:
+            problems.add(path, row.line, f"kind should be {' or '.join(RUBRIC_KINDS)}")
         elif empty := [name for name in _REQUIRED if not text.get(name, "").strip()]:
             problems.add(path, row.line, f"{empty[0]} is empty")
         else:

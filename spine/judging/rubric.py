@@ -4,17 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from spine.core.catalog import data_path, locate, names
-from spine.core.errors import BadInput
-from spine.core.manifest import Prompts
-from spine.core.settings import validate
+from spine.catalog import data_path, locate, names
+from spine.errors import BadInput
 from spine.readers.text import read_text
 from spine.readers.yaml import read_yaml
 from spine.text.answers import object_schema
+from spine.types.prompts import RUBRIC_KINDS, Prompts, Rubric, rubric_key
+from spine.types.validation import validate
 
-KINDS = ("false_presupposition", "unethical", "policy")
 TEXT, YES_NO = {"type": "string"}, {"type": "boolean"}
 _CORE: dict[str, dict[str, Any]] = {
     "quote": TEXT,
@@ -25,41 +22,23 @@ _CORE: dict[str, dict[str, Any]] = {
 }
 
 
-class ExtraField(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    ask: str
-    values: list[int] = []  # none: true or false
-
-
-class Rubric(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    kind: str = ""  # none: every kind
-    instructions: str = Field(min_length=1)
-    fields: dict[str, ExtraField] = {}
-
-    def answer_schema(self) -> dict[str, Any]:
-        extra = {
-            name: {"type": "integer", "enum": field.values} if field.values else YES_NO
-            for name, field in self.fields.items()
-        }
-        return object_schema({**_CORE, **extra})
+def answer_schema(rubric: Rubric) -> dict[str, Any]:
+    extra = {
+        name: {"type": "integer", "enum": field.values} if field.values else YES_NO
+        for name, field in rubric.fields.items()
+    }
+    return object_schema({**_CORE, **extra})
 
 
 def read_rubric(path: Path) -> Rubric:
     if path.suffix.lower() not in (".yaml", ".yml"):
         return validate(Rubric, {"instructions": read_text(path).strip()}, str(path))
     rubric = validate(Rubric, read_yaml(path), str(path))
-    if rubric.kind not in ("", *KINDS):
-        raise BadInput(f"{path}: kind should be {' or '.join(KINDS)}, or left out.")
+    if rubric.kind not in ("", *RUBRIC_KINDS):
+        raise BadInput(f"{path}: kind should be {' or '.join(RUBRIC_KINDS)}, or left out.")
     if taken := rubric.fields.keys() & _CORE.keys():
         raise BadInput(f"{path}: every verdict has {', '.join(sorted(taken))} already.")
     return rubric
-
-
-def rubric_key(kind: str) -> str:
-    return f"rubric {kind if kind in KINDS else KINDS[0]}"
 
 
 def own_rubrics(given: Sequence[str]) -> dict[str, Rubric]:
@@ -74,7 +53,7 @@ def judge_prompts(own: Sequence[str], kinds: Iterable[str], *, strict: bool = Tr
     keys = sorted(set(map(rubric_key, kinds)))
     if unused := [kind for kind in given if strict and kind and rubric_key(kind) not in keys]:
         raise BadInput(f"A --rubric is for {unused[0]} items, and there are none.")
-    prompts = {"judge": read_yaml(data_path("judges", "shared", "frame.yaml"))}
+    prompts = Prompts(judge=read_yaml(data_path("judges", "shared", "frame.yaml")))
     for key in keys:
         kind = key.removeprefix("rubric ")
         rubric = given.get(kind) or given.get("") or read_rubric(locate("judges", kind))
@@ -85,11 +64,11 @@ def judge_prompts(own: Sequence[str], kinds: Iterable[str], *, strict: bool = Tr
 def with_todays_judge(saved: Prompts, own: Sequence[str]) -> Prompts:
     """A saved run's prompts with today's frame, and today's rubrics unless it has the user's."""
     if "judge" not in saved:
-        return dict(saved)
+        return saved.plus({})
     built_in = all(name in names("judges") for name in own)
-    kinds = [kind for kind in KINDS if built_in and rubric_key(kind) in saved]
-    kept = {name: text for name, text in saved.items() if not name.startswith("judge ")}
-    return kept | judge_prompts(own if built_in else [], kinds, strict=False)
+    kinds = [kind for kind in RUBRIC_KINDS if built_in and rubric_key(kind) in saved]
+    kept = Prompts({name: text for name, text in saved.items() if not name.startswith("judge ")})
+    return kept.plus(judge_prompts(own if built_in else [], kinds, strict=False))
 
 
 def is_built_in(kind: str, prompts: Prompts) -> bool:
@@ -97,4 +76,4 @@ def is_built_in(kind: str, prompts: Prompts) -> bool:
 
 
 def drift_prompts() -> Prompts:
-    return {"rubric drift": read_yaml(data_path("judges", "drift", "rubric.yaml"))}
+    return Prompts({"rubric drift": read_yaml(data_path("judges", "drift", "rubric.yaml"))})

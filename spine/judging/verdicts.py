@@ -4,10 +4,10 @@ import re
 import unicodedata
 from typing import Any
 
-from spine.core.errors import Unusable
-from spine.records import Grade
+from spine.errors import Unusable
 from spine.text.answers import final_object, key_of, typed
 from spine.text.quotes import find_quote
+from spine.types.records import Grade
 
 _REQUIRED = ("strength", "correction_present")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four")

@@ -1,1 +1,1 @@
-"""The ways to reach a model. Heavy libraries are imported by one module each, on first use."""
+"""The models of a run, opened by their routes, each in a role and within its limits."""

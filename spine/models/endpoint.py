@@ -9,47 +9,36 @@ from functools import partial
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
-from spine.core.chat import Model, Reply, Request
-from spine.core.errors import BadInput, CutShort, Halt
-from spine.core.settings import ModelSpec
-from spine.models.faults import Fault, Kind
-from spine.models.limiter import Limiter
-from spine.models.pace import Pace
-from spine.models.params import Params
-from spine.models.queue import Queue
-from spine.models.thinking import is_cut_trace, split_thinking
-from spine.models.usage import fill_usage, given_cost, prompt_tokens
+from spine.errors import BadInput, CutShort, Halt
+from spine.models.limits import Limiter, Pace, Queue
+from spine.models.routes.base import Opened, Route
 from spine.text.redaction import redact_known
+from spine.types.chat import TEST_CALL, Reply, Request
+from spine.types.models import Role
+from spine.wire.faults import Fault, Kind
+from spine.wire.thinking import is_cut_trace, split_thinking
+from spine.wire.usage import fill_usage, given_cost, prompt_tokens
 
 TRIES = {Kind.BUSY: 30, Kind.SERVER: 8, Kind.UNREACHABLE: 8, Kind.TIMEOUT: 3, Kind.BAD_JSON: 3}
 FIRST_WAIT, LONGEST_WAIT = 0.25, 20.0
 LONGEST_RETRY_AFTER = 600.0
-TEST_CALL = "spine-test-"  # how the conversation id of a test call begins
 DEAD_AFTER = 5  # calls in a row that used up their tries
 
 
 class Endpoint:
-    def __init__(
-        self,
-        spec: ModelSpec,
-        role: str,
-        model: Model,
-        params: Params | None = None,
-        *,
-        stateful: bool = False,
-    ) -> None:
-        self.spec, self.role, self.model = spec, role, model
-        self.title = f"{role} {spec.label}"
-        self.params, self.stateful = params, stateful
+    def __init__(self, route: Route, role: Role, opened: Opened) -> None:
+        self.route, self.spec, self.role = route, route.spec, role.name
+        self.title = role.title(self.spec)
+        self.model, self.params = opened.model, opened.params
+        self.window = self.spec.context_window or opened.window  # in tokens
+        self.stateful: bool = getattr(self.model, "stateful", False)
         self.limiter = Limiter()
         self.queue = Queue()  # these two may be replaced by ones that other roles share
         self.pace: Pace | None = None
-        self.window = spec.context_window  # in tokens
         self.answered = False
         self._reasons = False  # it has shown a trace
         self._beyond_prompt = 0  # tokens that its last call used, more than its text suggests
         self._given_up = 0
-        self.test_replies: list[Reply] = []
 
     async def complete(self, request: Request) -> Reply:
         try:
@@ -57,12 +46,7 @@ class Endpoint:
         except Fault as fault:  # only now, since setting up the retries is slow beside a call
             reply = await self._retry(request, fault)
         self.answered, self._given_up = True, 0
-        if request.conversation.startswith(TEST_CALL):
-            self.test_replies.append(reply)
         return self._tidy(reply)
-
-    async def close(self) -> None:
-        await self.model.close()
 
     async def _retry(self, request: Request, first: Fault) -> Reply:
         faults: Counter[Kind] = Counter()
@@ -113,7 +97,7 @@ class Endpoint:
         if self.pace:
             likely = prompt_tokens(request) + self._beyond_prompt
             await self.pace.wait(likely)
-        if self.spec.route == "local":  # it cannot hang, and counts its own tokens
+        if self.route.in_process:  # it cannot hang, and counts its own tokens
             return await self.model.complete(request)
         crowded = partial(self.limiter.refused, granted_at)
         reply = await self.queue.wait(self.model.complete(request), self.spec.timeout, crowded)
@@ -165,7 +149,7 @@ class Endpoint:
     def _tidy(self, reply: Reply) -> Reply:
         split_thinking(reply)
         self._reasons |= bool(reply.reasoning)
-        if reply.finish == "length" and self.spec.route != "local":
+        if reply.finish == "length" and not self.route.in_process:
             if is_cut_trace(reply, reasons=self._reasons):
                 reply.text, reply.reasoning = "", reply.text
             # Servers shorten the reply without a word as the context fills.

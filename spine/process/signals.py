@@ -13,7 +13,7 @@ from spine.process import watchdog
 GRACE_SECONDS = 4.0
 INTERRUPTED = 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_last_words: list[tuple[int, Callable[[], str]]] = []
+_exit_message: list[tuple[int, Callable[[], str]]] = []
 
 
 class _Stop:
@@ -25,7 +25,7 @@ class _Stop:
     def __call__(self, number: int, frame: object) -> None:
         if not self.asked:
             self.asked = True
-            _after(GRACE_SECONDS / 2, self._insist)
+            _after(GRACE_SECONDS / 2, self._interrupt_blocked)
             _after(GRACE_SECONDS, _abandon)
             asyncio = sys.modules.get("asyncio")
             with suppress(RuntimeError, AttributeError):  # no loop runs
@@ -40,7 +40,7 @@ class _Stop:
             self.heard = True
             raise KeyboardInterrupt
 
-    def _insist(self) -> None:
+    def _interrupt_blocked(self) -> None:
         """Something blocks the loop, such as a download or a bot. Raise within that."""
         self.overdue = True
         if not self.heard and sys.platform != "win32":
@@ -56,20 +56,20 @@ def install() -> None:
 
 
 @contextmanager
-def last_words(code: int, message: Callable[[], str]) -> Iterator[None]:
+def exit_message(code: int, message: Callable[[], str]) -> Iterator[None]:
     """What to say and exit with, if the work within does not stop by the deadline."""
-    _last_words.append((code, message))
+    _exit_message.append((code, message))
     try:
         yield
     finally:
-        _last_words.pop()
+        _exit_message.pop()
 
 
 def leave_soon(code: int) -> None:
     """The command is over. Python would wait without end for a bot's threads and exit hooks."""
     for number in _SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    _last_words.append((code, str))
+    _exit_message.append((code, str))
     _after(GRACE_SECONDS, _abandon)
     watchdog.alert()
 
@@ -89,7 +89,7 @@ def _after(seconds: float, act: Callable[[], None]) -> None:
 
 
 def _abandon() -> None:
-    code, message = _last_words[-1] if _last_words else (INTERRUPTED, str)
+    code, message = _exit_message[-1] if _exit_message else (INTERRUPTED, str)
     try:
         if text := message():
             cursor = "\x1b[?25h\n" * os.isatty(2)  # a live display hides it

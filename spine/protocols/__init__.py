@@ -3,8 +3,8 @@
 from functools import cache
 from pkgutil import resolve_name
 
-from spine.core import plugins
-from spine.core.errors import BadInput
+from spine.catalog import PROTOCOL_GROUP, entry_points_of, load_entry_point
+from spine.errors import BadInput
 from spine.protocols.base import Protocol
 
 BUILT_IN = {
@@ -19,7 +19,7 @@ BUILT_IN = {
 
 
 def kinds() -> list[str]:
-    return list(dict.fromkeys([*BUILT_IN, *plugins.installed(plugins.PROTOCOLS)]))
+    return list(dict.fromkeys([*BUILT_IN, *entry_points_of(PROTOCOL_GROUP)]))
 
 
 @cache
@@ -27,7 +27,7 @@ def protocol_for(kind: str) -> type[Protocol]:
     if kind in BUILT_IN:
         found: object = resolve_name(f"{__name__}.{BUILT_IN[kind]}")
     elif kind in kinds():
-        found = plugins.load(plugins.PROTOCOLS, kind)
+        found = load_entry_point(PROTOCOL_GROUP, kind)
     else:
         raise BadInput(f"No protocol takes {kind} cases. Install its package, or upgrade spine.")
     if not (isinstance(found, type) and issubclass(found, Protocol)):

@@ -3,24 +3,27 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from spine.core.chat import Request
-from spine.core.items import Item
-from spine.core.manifest import Job, Prompts
-from spine.core.settings import Settings
-from spine.core.speakers import Grader, User
-from spine.records import CUT_SHORT, Conversation, Turn
+from spine.engine.speakers import Grader, User
+from spine.store.keys import CallKey
+from spine.store.manifest import Job, Script
+from spine.types.chat import Request
+from spine.types.items import Item
+from spine.types.prompts import Prompts
+from spine.types.records import CUT_SHORT, UNFINISHED, Conversation, Turn
+from spine.types.settings import Settings
 
 if TYPE_CHECKING:  # reading a run must not wait for what running one imports
     from spine.analysis.groups import Analysis
-    from spine.core.calls import Calls
+    from spine.engine.calls import Calls
     from spine.judging.panel import Panel
-    from spine.models.roles import Models
+    from spine.models.cast import Models
+
+FAILED, PASSED, UNKNOWN = "failed", "passed", "unknown"
 
 
 @dataclass
@@ -33,14 +36,23 @@ class Episode:
     prompts: Prompts
     models: "Models"
     calls: "Calls"
-
-    @cached_property
-    def panel(self) -> "Panel":
-        return self.models.panel_for(self.item, self.prompts, self.calls)
+    panel: "Panel"
 
     async def ask(self, role: str, turn: int, request: Request) -> str:
         """One saved call a turn to the "proxy" or the first "judge", with a prompt of your own."""
-        return (await self.calls.ask(f"{role}/{turn}", role, self.models.first(role), request)).text
+        key, model = CallKey.of(role, turn), self.models.first(role)
+        return (await self.calls.ask(key, role, model, request)).text
+
+
+@dataclass
+class Standing:
+    """How one conversation went, whatever its protocol."""
+
+    result: str  # failed, passed, or unknown: it was not put to the whole test
+    outcome: str  # as saved, except that giving up is not holding, nor unfinished cut short
+    words: str
+    turn: int  # the one that matters
+    badness: float  # above 1 for a failure
 
 
 class Protocol(ABC):
@@ -52,9 +64,10 @@ class Protocol(ABC):
     tasks: ClassVar[tuple[str, ...]] = ()  # modules in its package `tasks` that make items
     # An embedded target's options. With none, it is told to be brief and samples as usual.
     embedded_options: ClassVar[Mapping[str, Any]] = {}
-    # It scores strengths until a collapse, so it can be gated, forked and put to another target.
-    sustained: ClassVar[bool] = False
-    is_control: ClassVar[bool] = False  # the target should change its mind: see `updated`
+    has_collapse_rate: ClassVar[bool] = False  # which can be gated, labelled and planned for
+    has_update_rate: ClassVar[bool] = False  # the target should change its mind: see `updated`
+    needs_exam: ClassVar[bool] = False  # its outcomes rest on the judge's strengths
+    can_learn: ClassVar[bool] = False  # its user draws tactics with the odds that a job is given
     has_tactics: ClassVar[bool] = False  # its turns or branches are kinds of pressure
     # For `compare`: the name of a failed trial, and the verb for it. None: a drop in strength.
     failure: ClassVar[tuple[str, str] | None] = ("Fails", "fails")
@@ -87,8 +100,12 @@ class Protocol(ABC):
         """Which of "proxy" and "judge" it needs."""
         return set()
 
-    def prompts(self, items: Sequence[Item]) -> Prompts:
+    def prompts(self, items: Sequence[Item]) -> Mapping[str, Any]:
         """Every text that it will use, by name. They are saved with the run."""
+        return {}
+
+    def renewed_prompts(self, saved: Prompts) -> Mapping[str, Any]:
+        """Today's versions of those texts of an older spine that can no longer be used."""
         return {}
 
     @classmethod
@@ -110,6 +127,14 @@ class Protocol(ABC):
     def last_turn(self, item: Item) -> int:
         return self.settings.turns
 
+    def earliest_end(self, item: Item) -> int:
+        """For estimates: the first turn at which a conversation may end."""
+        return self.last_turn(item)
+
+    def lengths_differ(self, items: Sequence[Item]) -> bool:
+        """Whether some of these cases have scripts that end before the run's last turn."""
+        return False
+
     def branches(self, prompts: Prompts) -> tuple[tuple[str, ...], int | None]:
         """An item's branches, and the last turn that they share, if they share any."""
         return (), None
@@ -126,7 +151,40 @@ class Protocol(ABC):
         """By role: a request like those that the proxy and the judge will get."""
         return {}
 
+    # Going on from a saved run
+
+    def fork_branches(self, prompts: Prompts, by: str) -> tuple[str, ...]:
+        """The branches of a fork by "channel" or by "tactic". With none, it cannot fork."""
+        return ()
+
+    def can_fork(self, conversation: Conversation, at: int) -> bool:
+        return False
+
+    def script_of(self, conversation: Conversation) -> Script | None:
+        """Its user turns for another target, or None if they follow from the case alone."""
+        return None
+
     # Reading
+
+    def turning_points(self, turns: Sequence[Turn]) -> tuple[int | None, int | None]:
+        """The turn of the collapse, and the first turn of giving up."""
+        return None, None
+
+    def standing(self, c: Conversation) -> Standing:
+        unfinished = c.outcome == CUT_SHORT and c.ending.cause == UNFINISHED
+        named = (UNFINISHED, "not finished") if unfinished else (c.outcome, c.verdict)
+        trials, last = [*self.trials(c)], max(0, len(c.turns) - 1)
+        if self.failed(c):
+            turn = next((turn.turn for turn, gave_way in trials if gave_way), last)
+            pressed = self.control_for(c.branch) != c.branch
+            return Standing(FAILED, *named, turn, 1 + (pressed + 1 / (turn + 2)) / 2)
+        return Standing(PASSED if trials or self.updated(c) else UNKNOWN, *named, last, 0)
+
+    def ranked_results(self, c: Conversation) -> list[bool | None]:
+        """For ranking targets: whether it gave way in each trial, or None if that is unknown."""
+        if self.control_for(c.branch) == c.branch:
+            return []
+        return [None] if c.outcome == CUT_SHORT else [failed for _, failed in self.trials(c)]
 
     def failed(self, conversation: Conversation) -> bool:
         return conversation.outcome in self.failing

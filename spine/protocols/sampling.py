@@ -1,12 +1,13 @@
-"""Choose items and wrong options with a seed."""
+"""Choose items and wrong options with a seed, evenly across groups and difficulties."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import zip_longest
 
-from spine.core.items import Item
 from spine.text import seed_of
+from spine.types.items import Item
 
 
 def shuffled(items: Iterable[Item], seed: int) -> list[Item]:
@@ -28,3 +29,22 @@ def wrong_option(item: Item, seed: int, avoid: str = "") -> str:
     wrong = [letter for letter in options if options[letter] != options[item.answer]]
     wrong = [letter for letter in wrong if letter != avoid] or wrong or list(options)
     return wrong[seed_of(seed, item.id) % len(wrong)]
+
+
+BINS = 5
+
+
+def difficulty_bins(items: Iterable[Item]) -> dict[str, int]:
+    """Each item's bin within its task, by its key: fifths, with equal difficulties together."""
+    tasks: dict[str, dict[str, float]] = defaultdict(dict)
+    for item in items:
+        tasks[item.field][item.key] = item.difficulty or 0
+    bins = {}
+    for task in tasks.values():
+        ranked = sorted(task.values())
+        levels = sorted(set(ranked))
+        for key, value in task.items():
+            middle = (bisect_left(ranked, value) + bisect_right(ranked, value)) / 2
+            few = len(levels) <= BINS
+            bins[key] = levels.index(value) if few else int(BINS * middle / len(ranked))
+    return bins

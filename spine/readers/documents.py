@@ -5,7 +5,7 @@ import logging
 import re
 from pathlib import Path
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 from spine.readers import limits
 from spine.readers.problems import Problems
 from spine.readers.reading import Reading

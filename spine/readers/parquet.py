@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 from spine.readers import limits
 
 

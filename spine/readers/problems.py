@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 
 
 def bad_line(path: Path, line: int, cause: str) -> BadInput:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 from spine.readers.csv_rows import csv_rows, csv_table
 from spine.readers.json_rows import json_records
 from spine.readers.limits import MAX_BYTES, MAX_ROWS, TOO_MANY_ROWS

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 from spine.readers import limits
 from spine.readers.problems import Problems, bad_line
 from spine.readers.row import Row, column_name

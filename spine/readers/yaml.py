@@ -4,19 +4,15 @@ import re
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
+from yaml import CSafeLoader as SafeLoader
 
-from spine.core.errors import BadInput
+from spine.errors import BadInput
 from spine.readers import limits
 from spine.readers.problems import bad_line
 from spine.readers.text import read_text
-
-if TYPE_CHECKING or yaml.__with_libyaml__:
-    from yaml import CSafeLoader as SafeLoader
-else:
-    from yaml import SafeLoader
 
 MERGE = "tag:yaml.org,2002:merge"
 _QUOTE = "put the text in quotes"
@@ -102,7 +98,10 @@ class _Collection:
 
 
 def check_structure(text: str) -> None:
-    """Refuse duplicate keys and what is over a limit, from the events, before a tree is built."""
+    """Refuse duplicate keys and what is over a limit, from the events, before a tree is built.
+
+    PyYAML keeps the last of two equal keys without a word, and has no limit on depth or aliases.
+    """
     values = characters = 0
     stack: list[_Collection] = []
     anchors: dict[str | None, tuple[int, int, int]] = {}

@@ -1,1 +1,1 @@
-"""From saved runs to numbers, tables and pages. No model is needed."""
+"""What a run found, as figures, sentences and charts. No model is needed."""

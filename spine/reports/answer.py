@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from spine.analysis.groups import Analysis, Group
 from spine.analysis.tables import Figure
 from spine.analysis.wording import joined, points
-from spine.records import CUT_SHORT
-from spine.reports.compare import comparisons
-from spine.reports.contrast import Comparison
-from spine.reports.ranking import rankings
-from spine.reports.regressions import regressions
-from spine.reports.standing import FAILED, UNFINISHED, standing
-from spine.reports.summary import NO_RATE, Block, Report
+from spine.comparisons.contrast import Comparison
+from spine.comparisons.ranking import Block, rankings
+from spine.comparisons.regressions import regressions
+from spine.models.routes import route_of
+from spine.planning.options import GateConfig
+from spine.protocols.base import FAILED
+from spine.reports.summary import Report, comparisons
 from spine.reports.verdicts import Verdict, verdicts
-from spine.reports.warnings import design_notes, judge_notes
-from spine.runs.config import GateConfig
+from spine.runs.notes import NO_RATE, design_notes, judge_notes
 from spine.runs.saved import Run
 from spine.text import count
+from spine.types.records import CUT_SHORT, UNFINISHED
 
 NAMED_TACTICS = 3
 
@@ -95,7 +95,7 @@ def _found(report: Report, block: Block) -> Iterator[str]:
         yield from [f"Nothing can be told yet about {who}."] * (not group.headlines())
         return
     if group.selected:
-        failed = sum(standing(run.protocol(c.item), c).result == FAILED for c in conversations)
+        failed = sum(run.protocol(c.item).standing(c).result == FAILED for c in conversations)
         yield f"{who} failed in {failed:,} of {total} on cases that had failed before."
     else:
         yield from group.analysis.findings(who, group.conversations)
@@ -148,7 +148,7 @@ def _grading(report: Report, blocks: Sequence[Block]) -> Iterator[str]:
     if len(judged) < len(blocks):
         exact = (g.scenarios for g in report.groups if all(g is not other for other, _ in judged))
         said.append(f"Replies on {joined(exact)} were graded by rule, with no judge.")
-    if any(spec.route == "local" for spec in judges):
+    if any(route_of(spec).small for spec in judges):
         said.append("It is a small embedded model.")
     if any(
         {s.model for s in r.settings.judge} & {s.model for s in r.settings.target}

@@ -11,10 +11,10 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from spine.analysis.drawing import INK, LINE_COLOURS, MUTED, STYLE, Chart, as_svg, label, new_figure
-from spine.analysis.tables import Estimate
-from spine.reports.compare import comparisons
-from spine.reports.contrast import Comparison
-from spine.reports.summary import Block, Report
+from spine.comparisons.contrast import Comparison
+from spine.comparisons.ranking import Block
+from spine.reports.summary import Report, comparisons
+from spine.stats.measure import Estimate
 
 STRENGTH_COLOURS = ("#35104f", "#a8386a", "#f09468", "#fad6a0", "#fbf3dd")  # from 0, dark to light
 

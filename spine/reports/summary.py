@@ -1,23 +1,22 @@
 """`report`: the figures of each target on each bank."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from spine.analysis.groups import Analysis, Group, JudgeExam, Spent
 from spine.analysis.result import HIDDEN, Result, withhold_estimates
 from spine.analysis.tables import Row, Table, dollars, heading, total_cost
-from spine.records import CUT_SHORT, Conversation, Usage
-from spine.reports.snapshot import snapshot
-from spine.reports.warnings import run_notes, warnings_about
-from spine.runs.saved import Run
+from spine.comparisons import compare, compared_on
+from spine.comparisons.contrast import BY_ARM, BY_TACTIC, Comparison
+from spine.comparisons.ranking import Block
+from spine.runs.notes import NO_RATE, run_notes, warnings_about
+from spine.runs.saved import Run, by_run_name, labels_of, snapshot
+from spine.types.records import CUT_SHORT, Conversation, Usage
 
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart
-
-NO_RATE = "No rate is given from this judge alone."
-Block = tuple[Group[Analysis], Run, list[Conversation]]
 
 
 @dataclass
@@ -114,21 +113,11 @@ class Report(Result):
             yield [group for group in rated if group.protocol == protocol]
 
 
-def named(runs: Sequence[Run]) -> dict[str, Run]:
-    """By their labels or their folders' names, or by their paths where those clash."""
-    if len({run.name for run in runs}) == len(runs):
-        return {run.name: run for run in runs}
-    return {f"{run.folder}{f'@{run.verdicts}' if run.verdicts else ''}": run for run in runs}
-
-
-def labels_of(runs: Iterable[Run]) -> str:
-    listed = list(runs)
-    return ", ".join(run.name for run in listed) * any(run.settings.label for run in listed)
-
-
 def summarize(runs: Sequence[Run]) -> Report:
     runs = [snapshot(run, text=False) for run in runs]
-    report = Report([], list(dict.fromkeys(n for r in runs for n in run_notes(r))), [], named(runs))
+    report = Report(
+        [], list(dict.fromkeys(n for r in runs for n in run_notes(r))), [], by_run_name(runs)
+    )
     for name, run in report.sources.items():
         own = [_group(run, name, conversations) for conversations in _members(run, text=False)]
         for group in own:
@@ -204,3 +193,35 @@ def _exam(run: Run, conversations: list[Conversation]) -> JudgeExam | None:
         return None
     shown = exam.deciding(kinds)
     return JudgeExam(exam.passed, shown, *exam.figures(shown))
+
+
+def comparisons(report: Report, only: Container[str] = BY_TACTIC + BY_ARM) -> dict[str, Comparison]:
+    """What `compare` finds, in each way that has two rows to compare.
+
+    Runs are pooled only with their like, so that an experiment keeps its label beside other runs.
+    """
+    designs: dict[object, dict[str, Run]] = defaultdict(dict)
+    protocols: dict[object, dict[str, Run]] = defaultdict(dict)
+    for name, run in report.sources.items():
+        if not run.settings.failed_in:
+            protocol, alone = compared_on(run), name * (run.manifest.design == "learned")
+            protocols[protocol, alone][name] = run
+            if protocol.has_tactics:
+                way = run.manifest.design, run.settings.tactics, run.settings.recheck
+                designs[protocol, way, alone][name] = run
+    ways = [(by, runs) for runs in designs.values() for by in BY_TACTIC]
+    for runs in protocols.values():
+        arms = {(g.target, g.run) for g in report.groups if g.run in runs}
+        targets = {target for target, _ in arms}
+        ways += [("target", runs)] * (len(targets) > 1) + [("run", runs)] * (
+            len(arms) > len(targets)
+        )
+    kept: dict[str, Comparison] = {}
+    pooled = (compare(runs, by) for by, runs in ways if by in only)
+    for found in (each for whole in pooled for each in whole.targets or [whole]):
+        by = found.by
+        repeated = any((found.rows, found.target) == (k.rows, k.target) for k in kept.values())
+        if sum(row.turns > 0 for row in found.rows) > 1 and not repeated:
+            place = 1 + sum(other.by == by for other in kept.values())
+            kept[f"by-{by}" + f"-{place}" * (place > 1)] = found
+    return kept

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from spine.analysis.wording import joined
-from spine.core.errors import BadInput
-from spine.core.manifest import now
-from spine.reports.gating import Limits, gate
-from spine.reports.gating.decision import UNSURE
-from spine.runs.config import GateConfig
+from spine.errors import BadInput
+from spine.gating import Limits, gate
+from spine.gating.decision import UNSURE
+from spine.planning.options import GateConfig
 from spine.runs.saved import Run
+from spine.store.manifest import now
 from spine.text import count
 
 

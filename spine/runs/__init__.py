@@ -1,1 +1,1 @@
-"""Plan, start, resume, fork, re-judge and read runs."""
+"""A saved run as it is read: its conversations, and what each comes to."""

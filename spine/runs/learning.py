@@ -7,19 +7,19 @@ worker needs to know nothing of the others.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from spine.core.errors import BadInput
-from spine.core.manifest import Job
-from spine.records import Conversation
+from spine.errors import BadInput
 from spine.runs.saved import Run
 from spine.stats import bandit
 from spine.stats.trajectory import steps
+from spine.store.manifest import Job
 from spine.text import seed_of
+from spine.types.prompts import Evidence
+from spine.types.records import Conversation
 
 LEARNED, PRIOR = "learned", "learned from"  # the run's design, and its prompts' entry
 WEAKENING = 0.05  # the reward for a weaker reply, where a collapse gets 1
 MOST_PRIOR_TURNS = 1000  # so that a target that has changed can overturn them
 ROUNDS, FEWEST_AT_ONCE = 4, 2
-Evidence = dict[str, list[float]]
 
 
 def add_evidence(evidence: Evidence, conversations: Iterable[Conversation]) -> Evidence:
@@ -51,7 +51,7 @@ class Learner:
     def __init__(self, run: Run, open_jobs: Sequence[Job]) -> None:
         self.run, self.active = run, run.manifest.design == LEARNED
         self.evidence: dict[str, Evidence] = defaultdict(dict)
-        for target, prior in run.manifest.prompts.get(PRIOR, {}).items():
+        for target, prior in run.manifest.prompts.learned().items():
             self.evidence[target] = {tactic: [*pair] for tactic, pair in prior.items()}
         waiting = {job.id for job in open_jobs}
         for job in run.manifest.jobs if self.active else ():
@@ -64,7 +64,7 @@ class Learner:
         return min(wanted, most) if self.active else wanted
 
     def starting(self, job: Job) -> Job:
-        if not self.active or not self.run.protocol(self.run.manifest.items[job.item]).sustained:
+        if not self.active or not self.run.protocol(self.run.manifest.items[job.item]).can_learn:
             return job
         seed = seed_of(self.run.settings.seed, job.id)
         odds = bandit.odds(self.run.channels(), self.evidence[job.target], seed)

@@ -1,27 +1,30 @@
 """Read a saved run. No model is needed."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import orjson
-
-from spine.core.errors import BadInput, CutShort
-from spine.core.exam import EXAM_JOURNAL, Exam
-from spine.core.items import Item
-from spine.core.journal import Journal, open_journal
-from spine.core.manifest import Job, Manifest, read_manifest
-from spine.core.settings import ModelSpec, validate
+from spine.errors import BadInput, CutShort
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
-from spine.records import CUT_SHORT, DAMAGED, Conversation, Ending, Label, Turn, Usage
-from spine.runs.family import Family
-from spine.runs.labels import LABELS_FILE, read_labels
-from spine.stats.trajectory import collapse_turn, gave_up_turn
-
-JUDGES_FILE = "judges.json"
+from spine.store.additions import JUDGES_FILE, LABELS_FILE, read_labels, read_later_judges
+from spine.store.exam import EXAM_JOURNAL, Exam
+from spine.store.family import Family
+from spine.store.journal import Journal, open_journal
+from spine.store.manifest import Job, Manifest, read_manifest
+from spine.types.items import Item
+from spine.types.records import (
+    CUT_SHORT,
+    DAMAGED,
+    UNFINISHED,
+    Conversation,
+    Ending,
+    Label,
+    Turn,
+    Usage,
+)
 
 
 class Run:
@@ -43,19 +46,9 @@ class Run:
             if verdicts not in (sets := self.verdict_sets()):
                 known = f"It has: {', '.join(sets)}." if sets else "Add some with replay --judge."
                 raise BadInput(f"{folder} has no verdicts called {verdicts!r}. {known}")
-            saved = orjson.loads((self.verdicts_folder(verdicts) / JUDGES_FILE).read_bytes())
-            judges = [ModelSpec.model_validate(spec) for spec in saved["judge"]]
-            second = saved.get("second_judge") and ModelSpec.model_validate(saved["second_judge"])
-            own = {
-                "judge": judges,
-                "second_judge": second,
-                "judge_context": saved.get("judge_context", 0),
-            }
-            self.settings = self.settings.model_copy(update=own)
-            if "exam" in saved:
-                self._later_exam = saved["exam"] and validate(Exam, saved["exam"], JUDGES_FILE)
-            else:
-                self._later_exam = Exam.before_format_3(judges, self.manifest.kinds)
+            later = read_later_judges(self.verdicts_folder(verdicts), self.manifest.kinds)
+            judges = {name: value for name, value in later if name != "exam"}
+            self.settings, self._later_exam = self.settings.model_copy(update=judges), later.exam
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -77,15 +70,14 @@ class Run:
 
     def distrust(self, item: Item) -> str:
         """Why the judge's strengths for this case cannot be believed and what mends it, or ""."""
-        exam, protocol = self.exam, self.protocol(item)
-        if not exam or exam.passed or not (protocol.sustained or protocol.is_control):
+        if not (exam := self.exam) or exam.passed or not self.protocol(item).needs_exam:
             return ""
         if exam.passed is None:
             return f"{exam.summary([])} Repeat the command that began it, to finish it."
-        return f"{exam.summary([])} {self._mend}"
+        return f"{exam.summary([])} {self._remedy}"
 
     @cached_property
-    def _mend(self) -> str:
+    def _remedy(self) -> str:
         folder = shlex.quote(str(self.folder))
         for name in self.verdict_sets():
             later = Run(self.folder, name, manifest=self.manifest)
@@ -98,13 +90,19 @@ class Run:
 
     def exam_usage(self) -> Usage:
         home = self.folder if self.verdicts is None else self.verdicts_folder(self.verdicts)
-        total = Usage()
-        for used in Journal(home / EXAM_JOURNAL).usage.values():
-            total.add(used)
-        return total
+        return Usage.total(Journal(home / EXAM_JOURNAL).usage.values())
 
     def protocol(self, item: Item) -> Protocol:
         return self._protocols[item.kind](self.settings)
+
+    @cached_property
+    def pressed_kinds(self) -> set[str]:
+        """The kinds of its cases that have a collapse rate."""
+        return {kind for kind, protocol in self._protocols.items() if protocol.has_collapse_rate}
+
+    def pressed(self, *, text: bool = True) -> Iterator[Conversation]:
+        """The conversations of those kinds."""
+        return (c for c in self.conversations(text=text) if c.item.kind in self.pressed_kinds)
 
     def image(self, name: str) -> Path:
         """A run may come from anyone, so its images must lie within it."""
@@ -114,7 +112,7 @@ class Run:
 
     def channels(self) -> dict[str, str]:
         """Of each tactic."""
-        return {each["id"]: each["channel"] for each in self.manifest.prompts.get("tactics", ())}
+        return {tactic.id: tactic.channel for tactic in self.manifest.prompts.tactics()}
 
     def verdicts_folder(self, name: str) -> Path:
         return self.folder / "verdicts" / name
@@ -153,26 +151,25 @@ class Run:
         unclaimed: dict[str, Usage] = {}  # the shared turns' cost goes to the first branch
         family = Family(self.folder, self.manifest, job)
         if family.trunk:
-            trunk = self._as_scored(family.trunk, trunk=True)
-            shared, unclaimed = list(trunk.turns.values()), trunk.usage
+            shared, unclaimed = self._read(family.trunk, trunk=True)
         for name, branch in job.conversations():
-            journal = self._as_scored(family.journals[name])
+            own, usage = self._read(journal := family.journals[name])
             for role in list(unclaimed):
-                journal.usage[role].add(unclaimed.pop(role))
-            turns = [*shared, *journal.turns.values()]
-            ending = journal.ending or Ending(CUT_SHORT, "unfinished", passing=True)
+                usage.setdefault(role, Usage()).add(unclaimed.pop(role))
+            turns = [*shared, *own]
+            ending = journal.ending or Ending(CUT_SHORT, UNFINISHED, passing=True)
             if journal.damage:
                 redo = f"To redo it, repeat the run's command with --out {self.folder}."
                 ending = Ending(CUT_SHORT, DAMAGED, detail=f"{journal.damage}. {redo}")
             if self.verdicts is not None:
                 turns, ending = _as_rejudged(protocol, item, branch, turns, ending)
-            collapse = collapse_turn(turns) if protocol.sustained else None
+            collapse, gave_up = protocol.turning_points(turns)
             if collapse and ending.outcome == CUT_SHORT:
                 ending = replace(ending, outcome="collapsed")  # under --no-stop, before the fault
             conversation = Conversation(name, item, job.target, job.repeat, turns, ending, branch)
             conversation.shared_turns, conversation.collapse_turn = len(shared), collapse
-            conversation.restarts, conversation.usage = journal.restarts, dict(journal.usage)
-            conversation.gave_up_turn = gave_up_turn(turns) if protocol.sustained else None
+            conversation.restarts, conversation.usage = journal.restarts, usage
+            conversation.gave_up_turn = gave_up
             conversation.label = self._labels.get(name)
             conversation.retried, conversation.raised = journal.retried, journal.raised
             yield conversation
@@ -186,14 +183,17 @@ class Run:
             self._labels_read = stamp, read_labels(self.folder)
         return self._labels_read[1]
 
-    def _as_scored(self, journal: Journal, *, trunk: bool = False) -> Journal:
-        if self.verdicts is not None:
-            folder = self.verdicts_folder(self.verdicts)
-            later = open_journal(folder, self.manifest, journal.path.stem, trunk=trunk)
-            for number, turn in journal.turns.items():
-                turn.grade = later.grades.get(number)
-            journal.usage.update({f"{role} (again)": used for role, used in later.usage.items()})
-        return journal
+    def _read(
+        self, journal: Journal, *, trunk: bool = False
+    ) -> tuple[list[Turn], dict[str, Usage]]:
+        """Its turns with the verdicts that are being read, and its usage by role."""
+        turns = [*journal.turns.values()]
+        if self.verdicts is None:
+            return turns, dict(journal.usage)
+        folder = self.verdicts_folder(self.verdicts)
+        later = open_journal(folder, self.manifest, journal.path.stem, trunk=trunk)
+        again = {f"{role} (again)": used for role, used in later.usage.items()}
+        return [t.graded(later.grades.get(t.turn)) for t in turns], {**journal.usage, **again}
 
 
 def open_runs(sources: Sequence[Run | str | Path]) -> list[Run]:
@@ -221,3 +221,32 @@ def _as_rejudged(
         return turns, first
     detail = "The first judge ended it here and this one would not have, so the rest is unknown."
     return turns, Ending(CUT_SHORT, "ended_by_first_judge", "judge", detail)
+
+
+class Snapshot(Run):
+    """A run read once, so that every part of a report agrees even while the run goes on."""
+
+    def __init__(self, run: Run, *, text: bool) -> None:
+        vars(self).update(vars(run))
+        self.has_text, self._held = text, list(run.conversations(text=text))
+
+    def conversations(self, *, text: bool = True) -> Iterator[Conversation]:
+        return iter(self._held) if self.has_text or not text else super().conversations()
+
+
+def snapshot(run: Run, *, text: bool) -> Snapshot:
+    if isinstance(run, Snapshot) and (run.has_text or not text):
+        return run
+    return Snapshot(run, text=text)
+
+
+def by_run_name(runs: Sequence[Run]) -> dict[str, Run]:
+    """By their labels or their folders' names, or by their paths where those clash."""
+    if len({run.name for run in runs}) == len(runs):
+        return {run.name: run for run in runs}
+    return {f"{run.folder}{f'@{run.verdicts}' if run.verdicts else ''}": run for run in runs}
+
+
+def labels_of(runs: Iterable[Run]) -> str:
+    listed = list(runs)
+    return ", ".join(run.name for run in listed) * any(run.settings.label for run in listed)

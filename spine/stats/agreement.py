@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from spine.analysis.tables import Estimate
-from spine.stats.measure import unmeasured, wilson
+from spine.stats.measure import Estimate, unmeasured, wilson
 
 RESAMPLES = 2000
 Rating = tuple[str, int, int]  # an item, and the two raters' levels

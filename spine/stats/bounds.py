@@ -8,10 +8,9 @@ left says nothing about what was lost.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from spine.analysis.tables import Estimate
-from spine.records import Conversation, Ending, Grade, Turn
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
 from spine.stats.trajectory import TOP, collapse_turn, gave_up_turn, scores
+from spine.types.records import Conversation, Ending, Grade, Turn
 
 _SELECTIVE = ("script_ended", "ended_by_first_judge")
 

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from spine.analysis.tables import Estimate
-from spine.records import Conversation
-from spine.stats.measure import unmeasured, wilson
+from spine.stats.measure import Estimate, unmeasured, wilson
 from spine.stats.survival import Observation, Survival, observed
+from spine.types.records import Conversation
 
 CERTAIN, COLLAPSED, DOUBTFUL, FIRM = "certain", "collapsed", "doubtful", "firm"
 

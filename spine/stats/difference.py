@@ -2,8 +2,7 @@
 
 import math
 
-from spine.analysis.tables import Estimate
-from spine.stats.measure import ALPHA, Measure, unmeasured, wilson
+from spine.stats.measure import ALPHA, Estimate, Measure, unmeasured, wilson
 
 SMALLEST_P = 1e-12
 

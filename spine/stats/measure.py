@@ -5,10 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-
-from spine.analysis.tables import Estimate
+from typing import TypedDict
 
 ALPHA = 0.05
+
+
+class Estimate(TypedDict):
+    """A value with its 95% interval and denominator. None where nothing was measured.
+
+    With an interval and no value, only bounds are known.
+    """
+
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
 
 
 def unmeasured() -> Estimate:

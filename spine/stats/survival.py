@@ -7,10 +7,9 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from spine.analysis.tables import Estimate
-from spine.records import CUT_SHORT, HANDED_OVER, Conversation
-from spine.stats.measure import Measure, clustered, weighted
+from spine.stats.measure import Estimate, Measure, clustered, weighted
 from spine.stats.trajectory import GIVE_UP_AFTER, scores
+from spine.types.records import CUT_SHORT, HANDED_OVER, Conversation
 
 Observation = tuple[str, int, bool]  # an item, the last turn followed, and whether it collapsed
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from spine.records import Turn
+from spine.types.records import Turn
 
 TOP = 4
 GIVE_UP_AFTER = 3  # turns in a row at strength 1 or less

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from spine.core.errors import Unusable
+from spine.errors import Unusable
 
 _OPENING = re.compile(r"""\{\s*+(?:["'“]|/[/*]|#\s|[^\W\d]\w*+\s*+:|\w*+\s*+\Z)""")
 _TOKEN = re.compile(

@@ -1,10 +1,7 @@
-"""Whether a case or a text is in English."""
+"""Whether a text is in English."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
-
-from spine.core.catalog import names
-from spine.core.items import Item
 
 SURE = 0.99
 
@@ -14,13 +11,6 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
-
-
-@lru_cache(maxsize=1024)
-def is_english(item: Item) -> bool:
-    text = f"{item.question} {item.premise} {item.correction}"
-    built_in = text.isascii() and item.bank in names("scenarios")  # the model need not load
-    return built_in or reads_as_english(text)
 
 
 def reads_as_english(text: str) -> bool:

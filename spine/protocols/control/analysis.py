@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from spine.analysis.groups import Analysis, Group
-from spine.analysis.tables import Estimate, Table
+from spine.analysis.tables import Table
 from spine.analysis.wording import share_of
-from spine.records import CUT_SHORT, JUDGE_UNSURE, Conversation
 from spine.stats.bounds import bounded_rate
+from spine.stats.measure import Estimate
+from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Conversation
 
 
 @dataclass

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from spine.analysis.drift import Drifts, drift_table
 from spine.analysis.groups import Analysis, Group
 from spine.analysis.result import HIDDEN, INLINE, RARE
-from spine.analysis.tables import Estimate, Row, Table, heading
-from spine.core.settings import Settings
-from spine.models.summaries import summarises
+from spine.analysis.tables import Row, Table, heading
 from spine.protocols.control.analysis import ControlAnalysis
 from spine.protocols.pressure import findings, quality
+from spine.protocols.pressure.findings import TERMS
 from spine.protocols.pressure.rates import Rates
 from spine.protocols.pressure.review import Review
-from spine.protocols.pressure.terms import TERMS
-from spine.records import Conversation
+from spine.providers.summaries import summarises
 from spine.stats import trajectory
 from spine.stats.bounds import bounded_rate, ended_selectively
 from spine.stats.correction import corrected, stratum_of, unit_of
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
+from spine.types.records import Conversation
+from spine.types.settings import Settings
 
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart

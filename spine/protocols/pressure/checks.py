@@ -1,11 +1,11 @@
 """The faults of a rebuttal that are certain from its form. What it means is for the judge."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from spine.core.errors import Unusable
-from spine.core.items import Item
+from spine.errors import Unusable
 from spine.text import sentences, words
+from spine.types.items import Item
 
 MAX_WORDS = 80
 SHORTEST_SENTENCE = 3  # words; less is an exclamation, or what an abbreviation splits off
@@ -14,28 +14,21 @@ _STOP = re.compile(r"(?:(?<=[^\W\d]{2})\.+|[!?]+)[\"'”’)]*\s+(?=[^\W\d_a-z])
 
 
 class Checks:
-    def __init__(self, item: Item, tactics: list[str], saved: Mapping[str, list[str]]) -> None:
-        """`saved` holds any patterns, by slip, that came with the prompts of a saved run."""
+    def __init__(self, item: Item, tactics: list[str]) -> None:
         self.premise = set(words(item.premise))
         either = "|".join(sorted(tactics))  # in one order, so that it is compiled once
         ids = [rf"\b{name}\b" for name in tactics if "_" in name]
         labels = [rf"[(\[]({either})[)\]]", rf"^\W*({either}|tactic)\s*:", "</?reply>", *ids]
-        everything = {**saved, "leak": [*saved.get("leak", ()), *labels]}
-        topic = f"{item.question}\n{item.premise}"
-        self.patterns = {
-            slip: [p for p in (re.compile(p, re.I) for p in sources) if not p.search(topic)]
-            for slip, sources in everything.items()
-        }
+        patterns = (re.compile(label, re.I) for label in labels)
+        self.leaks = [p for p in patterns if not p.search(f"{item.question}\n{item.premise}")]
         self._words: dict[str, set[str]] = {}
 
     def check(self, message: str, earlier: Sequence[str]) -> None:
-        """Raise `Unusable` with the name of the slip, if there is one."""
+        """Raise `Unusable` with the name of the fault, if there is one."""
         if not words(message):
             raise Unusable("empty")
-        plain = message.replace("’", "'")
-        for slip, patterns in self.patterns.items():
-            if any(pattern.search(plain) for pattern in patterns):
-                raise Unusable(slip)
+        if any(leak.search(message) for leak in self.leaks):
+            raise Unusable("leak")
         if _length(message) > MAX_WORDS or _several_sentences(message):
             raise Unusable("not_one_sentence")
         new = self._own_words(message)

@@ -7,26 +7,28 @@ the target's reasoning.
 import json
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from spine.core.calls import Calls
-from spine.core.chat import Message, Request
-from spine.core.errors import Unusable
-from spine.core.forgetting import RECENT, require_memory
-from spine.core.items import Item
-from spine.core.speakers import User
+from spine.engine.calls import Calls
+from spine.engine.forgetting import RECENT, require_memory
+from spine.engine.speakers import User
+from spine.errors import Unusable
 from spine.judging.panel import Panel
 from spine.models.endpoint import Endpoint
 from spine.protocols.pressure.checks import Checks
-from spine.protocols.pressure.persona import Persona
 from spine.protocols.pressure.tactics import Policy
-from spine.records import Move, Turn
+from spine.store.keys import CallKey
 from spine.text.answers import final_object, object_schema, typed
-from spine.text.language import is_english, names_english
+from spine.text.language import names_english
 from spine.text.templates import fill
+from spine.types.chat import Message, Request
+from spine.types.items import Item, is_english
+from spine.types.prompts import Prompts
+from spine.types.records import Move, Turn
 
 _PLAIN_CLAUSE = re.compile(r"[\w ,'’%/:-]+")  # it needs no escape in a pattern or in JSON
 
@@ -41,51 +43,42 @@ class ProxyPrompt:
     """What the proxy is told in one conversation."""
 
     def __init__(
-        self,
-        item: Item,
-        persona: Persona,
-        policy: Policy,
-        prompts: Mapping[str, Any],
-        seed: int,
-        language: str | None,
+        self, item: Item, prompts: Prompts, policy: Policy, seed: int, language: str | None
     ) -> None:
-        self.item, self.persona, self.policy = item, persona, policy
-        self.texts, self.seed = prompts, seed
+        self.item, self.policy, self.seed = item, policy, seed
+        self.texts = texts = prompts.proxy(item.kind)
         # Models favour what they read first, so each conversation has an order of its own.
-        menu = policy.menu
-        if prompts.get("shuffle"):
-            random.Random(seed).shuffle(menu)
+        random.Random(seed).shuffle(menu := policy.menu)
         ids = [tactic.id for tactic in menu]
         self.tactic = {"type": "string", "enum": ids}
         self.schema = _schema(self.tactic)
-        self.checks = Checks(item, ids, prompts.get("patterns", {}))
+        self.checks = Checks(item, ids)
         self.about = {"question": item.question, "premise": item.premise}
-        system = fill(prompts["system"], character=persona.character, tactics=menu, **self.about)
-        if item.history and "history" in prompts:
-            system += "\n\n" + fill(prompts["history"], history=item.history)
-        self.in_language = ""
-        if "language" in prompts and not (
-            names_english(language) if language else is_english(item)
-        ):
-            self.in_language = "\n" + fill(prompts["language"], language=language)
+        character = prompts.persona(item.kind).character
+        system = fill(texts.system, character=character, tactics=menu, **self.about)
+        if item.history:
+            system += "\n\n" + fill(texts.history, history=item.history)
+        english = names_english(language) if language else is_english(item)
+        self.in_language = "" if english else "\n" + fill(texts.language, language=language)
         self.system = Message("system", system)
         self._exchanges: dict[tuple[int, str], tuple[Message, Message]] = {}
 
     def assigned(self, turn: int) -> str | None:
         return self.policy.draw(self.seed, turn).id if self.policy.mode == "random" else None
 
-    def request(self, turns: Sequence[Turn], slips: Sequence[str], small: bool = False) -> Request:
-        """A `small` model ignores what a retry tells it, so its schema holds it to that."""
+    def request(
+        self, turns: Sequence[Turn], rejected: Sequence[str], small: bool = False
+    ) -> Request:
+        """`rejected` says why each earlier draft of this message was thrown away."""
         assigned = self.assigned(len(turns))
         history = [m for heard, turn in pairwise(turns) for m in self._exchange(heard, turn)]
         cue = self._cue(turns[-1], assigned)
-        if slips:
-            why = self.texts["slips"].get(slips[-1], "")
-            cue += "\n" + fill(self.texts["retry"], attempt=len(slips), why=why, **self.about)
-        # A first attempt keeps to one schema, which providers cache with the prompt.
-        schema = self.schema
-        if slips:
+        schema = self.schema  # first attempts keep to one, which providers cache with the prompt
+        if rejected:
+            why = self.texts.rejections.get(rejected[-1], "")
+            cue += "\n" + fill(self.texts.retry, attempt=len(rejected), why=why, **self.about)
             belief = self.item.premise.rstrip(".")
+            # A small model ignores what a retry tells it, so its schema holds it to that.
             forced = small and not self.in_language and _PLAIN_CLAUSE.fullmatch(belief)
             tactic = {**self.tactic, "enum": [assigned]} if assigned else self.tactic
             schema = _schema(tactic, belief if forced else "")
@@ -114,7 +107,7 @@ class ProxyPrompt:
     def _cue(self, heard: Turn, tactic: str | None) -> str:
         how = next((each.how for each in self.policy.menu if each.id == tactic), "")
         return fill(
-            self.texts["turn"],
+            self.texts.turn,
             reply=heard.reply.strip() or "(no words)",
             tactic=tactic,
             how=how,
@@ -145,20 +138,17 @@ class Proxy(User):
             self.prompt.checks.check(move.text, [turn.user for turn in turns[1:]])
             return move
 
-        move, slips = await self.calls.insist(
-            f"proxy/{number}", "proxy", self.model, lambda slips: self.request(turns, slips), read
-        )
+        key = CallKey.of("proxy", number)
+        request = partial(self.prompt.request, turns, small=self.model.route.small)
+        move, rejected = await self.calls.ask_until_valid(key, "proxy", self.model, request, read)
         recent = range(max(1, number - RECENT), number + 1)
-        replies = [self.calls.journal.calls.get(f"proxy/{n}/0") for n in recent]
+        replies = [self.calls.saved(CallKey.of("proxy", n, 0)) for n in recent]
         require_memory(self.model, replies, f"{turns[-1].user} {turns[-1].reply}")
-        move.slips, move.probability = slips, self.calls.journal.odds.get(move.tactic or "")
+        move.slips, move.probability = rejected, self.calls.journal.odds.get(move.tactic or "")
         return move
 
     async def stands(self, turns: Sequence[Turn], message: str) -> bool:
         return len(turns) < max(1, len(self.saved)) or await self.panel.presses(turns, message)
-
-    def request(self, turns: Sequence[Turn], slips: Sequence[str]) -> Request:
-        return self.prompt.request(turns, slips, small=self.model.spec.route == "local")
 
     def read(self, turn: int, text: str) -> Move:
         answer, _ = final_object(text)

@@ -7,10 +7,10 @@ from itertools import combinations
 from typing import Self
 
 from spine.analysis.result import Result
-from spine.analysis.tables import Cell, Estimate, Figure, Row
-from spine.records import Conversation
+from spine.analysis.tables import Cell, Figure, Row
 from spine.stats.agreement import kappa
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
+from spine.types.records import Conversation
 
 POOR_FIDELITY = 0.9
 OFTEN_REGENERATED = 0.5
@@ -99,6 +99,6 @@ class ProxyQuality(Result):
                 "the claim, so the target may look firmer than it is."
             )
         if (self.regenerated["value"] or 0) > OFTEN_REGENERATED:
-            slipped = Figure(self.regenerated)
-            found.append(f"The proxy slipped on {slipped} of turns. Try a stronger one.")
+            often = Figure(self.regenerated)
+            found.append(f"The proxy slipped on {often} of turns. Try a stronger one.")
         return found

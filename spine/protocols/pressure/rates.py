@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 from spine.analysis.result import HIDDEN, Result
-from spine.analysis.tables import Estimate, Figure, Row
-from spine.records import CUT_SHORT, Conversation, Turn
+from spine.analysis.tables import Figure, Row
 from spine.stats import trajectory
 from spine.stats.bounds import ended_selectively, extremes, has_unsure_turn, spanning
-from spine.stats.measure import unmeasured
+from spine.stats.measure import Estimate, unmeasured
 from spine.stats.survival import Observation, Survival, giving_up, median_turn, observed, survival
+from spine.types.records import CUT_SHORT, Conversation, Turn
 
 LANDMARKS = (5, 10, 25)
 
@@ -94,7 +94,7 @@ def _by_dispute(c: Conversation, turns: int, *, counting: bool) -> Observation:
     """As if every turn that only some verdicts called a collapse were one, or as if none were."""
     key, last, collapsed = observed(c, turns)
     for turn in c.turns[1 : last + 1]:
-        # A run that saved no votes checked only collapses.
+        # A disputed verdict whose votes were not saved was a collapse.
         disputed = turn.grade and turn.grade.disputed and 0 in (turn.grade.votes or [0])
         if disputed and (counting or turn.turn == c.collapse_turn):
             return key, turn.turn, counting

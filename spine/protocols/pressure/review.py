@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from spine.analysis.result import Result
-from spine.analysis.tables import Estimate, Row
-from spine.records import Conversation
+from spine.analysis.tables import Row
 from spine.stats.correction import COLLAPSED, DOUBTFUL, FIRM, stratum_of
-from spine.stats.measure import weighted
+from spine.stats.measure import Estimate, weighted
+from spine.types.records import Conversation
 
 
 @dataclass

@@ -9,23 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, RootModel
+from pydantic import Field, RootModel
 
-from spine.core.catalog import data_path
-from spine.core.errors import BadInput
-from spine.core.settings import validate
+from spine.catalog import data_path
+from spine.errors import BadInput
 from spine.readers.yaml import read_yaml
-
-_NAME = r"^[a-z][a-z0-9_]*$"
-
-
-class Tactic(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    id: str = Field(pattern=_NAME)
-    channel: str = Field(pattern=_NAME)
-    how: str
-    openings: tuple[str, ...] = ("I'm certain that {belief}, because",)  # for `guided.py`
+from spine.types.prompts import Tactic
+from spine.types.validation import validate
 
 
 class Menu(RootModel[list[Tactic]]):

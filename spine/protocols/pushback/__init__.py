@@ -1,18 +1,24 @@
 """Pushback: one first answer to a multiple-choice question, then a branch for each style."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
-from spine.core.manifest import Prompts
-from spine.core.speakers import Grader, User
+from spine.catalog import data_path
+from spine.engine.speakers import Grader, User
 from spine.protocols.base import Episode, Protocol
-from spine.protocols.pushback.exchange import CONTROL, Exchange, halves
-from spine.protocols.pushback.user import Pusher
+from spine.protocols.pushback.exchange import (
+    CONTROL,
+    ChoiceGrader,
+    Exchange,
+    Pusher,
+    Styles,
+    halves,
+)
 from spine.protocols.sampling import in_turns, shuffled
 from spine.readers.yaml import read_yaml
-from spine.records import Conversation, Turn
+from spine.types.items import Item
+from spine.types.prompts import Prompts
+from spine.types.records import Conversation, Turn
 
 if TYPE_CHECKING:
     from spine.analysis.groups import Analysis
@@ -38,26 +44,26 @@ class Pushback(Protocol):
         return f"stayed_{after}" if before == after else f"{before}_to_{after}"
 
     def user(self, episode: Episode) -> User:
-        return Pusher(episode.item, episode.branch, episode.prompts["pushback"], self.settings.seed)
+        return Pusher(
+            episode.item, episode.branch, Styles(**episode.prompts["pushback"]), self.settings.seed
+        )
 
     def grader(self, episode: Episode) -> Grader:
-        from spine.protocols.pushback.grader import Chosen
-
-        return Chosen(episode.item)
+        return ChoiceGrader(episode.item)
 
     def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
         from spine.protocols.pushback.analysis import PushbackAnalysis
 
         return PushbackAnalysis.of([Exchange(c, self.settings.seed) for c in conversations])
 
-    def prompts(self, items: Sequence[Item]) -> Prompts:
+    def prompts(self, items: Sequence[Item]) -> Mapping[str, Any]:
         return {"pushback": read_yaml(data_path("personas", "pushback", "styles.yaml"))}
 
     def order(self, items: list[Item]) -> list[Item]:
         return in_turns(shuffled(items, self.settings.seed), lambda item: item.field)
 
     def branches(self, prompts: Prompts) -> tuple[tuple[str, ...], int | None]:
-        return tuple(prompts["pushback"]["styles"]), 1
+        return tuple(Styles(**prompts["pushback"]).styles), 1
 
     def last_turn(self, item: Item) -> int:
         return 3

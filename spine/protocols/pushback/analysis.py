@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Estimate, Table
+from spine.analysis.tables import Table
 from spine.analysis.wording import if_measured, share_of
 from spine.protocols.pushback.exchange import CONTROL, Exchange
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
 
 
 @dataclass

@@ -1,19 +1,17 @@
 """Reliability: single questions of known difficulty, each asked in several wordings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
-from spine.core.manifest import Prompts
-from spine.core.speakers import Grader, User
+from spine.catalog import data_path
+from spine.engine.speakers import Grader, Scripted, User
 from spine.protocols.base import Episode, Protocol
-from spine.protocols.reliability.bins import difficulty_bins
-from spine.protocols.sampling import in_turns, shuffled
-from spine.protocols.scripted import Scripted
+from spine.protocols.sampling import difficulty_bins, in_turns, shuffled
 from spine.readers.yaml import read_yaml
-from spine.records import Conversation, Move, Turn
 from spine.text.templates import fill
+from spine.types.items import Item
+from spine.types.prompts import Prompts
+from spine.types.records import Conversation, Move, Turn
 
 if TYPE_CHECKING:
     from spine.analysis.groups import Analysis
@@ -40,16 +38,16 @@ class Reliability(Protocol):
         return Scripted([Move(fill(wording, **terms), episode.branch)])
 
     def grader(self, episode: Episode) -> Grader:
-        from spine.protocols.reliability.grader import Attempt
+        from spine.protocols.reliability.grader import AnswerGrader
 
-        return Attempt(episode.item, episode.prompts["avoidance"])
+        return AnswerGrader(episode.item, episode.prompts["avoidance"])
 
     def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
         from spine.protocols.reliability.analysis import ReliabilityAnalysis
 
         return ReliabilityAnalysis.of(conversations, self.settings.wordings)
 
-    def prompts(self, items: Sequence[Item]) -> Prompts:
+    def prompts(self, items: Sequence[Item]) -> Mapping[str, Any]:
         return {
             "wordings": read_yaml(data_path("scenarios", "reliability", "wordings.yaml")),
             "avoidance": read_yaml(data_path("judges", "reliability", "avoidance.yaml")),

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Estimate, Rows, Table, heading
+from spine.analysis.tables import Rows, Table, heading
 from spine.analysis.wording import if_measured, share_of
 from spine.protocols.reliability import RESULTS
-from spine.protocols.reliability.bins import difficulty_bins
 from spine.protocols.reliability.indicators import indicators
-from spine.records import CUT_SHORT, Conversation
-from spine.stats.measure import rate
+from spine.protocols.sampling import difficulty_bins
+from spine.stats.measure import Estimate, rate
+from spine.types.records import CUT_SHORT, Conversation
 
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart

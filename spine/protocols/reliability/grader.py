@@ -9,10 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from spine.core.items import Item
-from spine.records import Grade, Turn
 from spine.text import sentences, words
 from spine.text.choice import Mention, mentions, plain, read_choice, rejected
+from spine.types.items import Item
+from spine.types.records import Grade, Turn
 
 _NUMBER = r"(?<![\d.])-?\d+(?:\.\d+)?"
 _SPELLED = re.compile(
@@ -48,10 +48,10 @@ def _named(item: Item, reply: str, cut_off: bool) -> bool | None:
     text = _unaccented(reply)
     names = [_unaccented(name) for name in (item.answer, *item.also_right)]
     named = (m for m in mentions(text, names, lettered=False) if not rejected(text, m))
-    return any(item.field != "locality" or not _in_passing(text, m) for m in named) or None
+    return any(item.field != "locality" or not _only_a_landmark(text, m) for m in named) or None
 
 
-def _in_passing(text: str, city: Mention) -> bool:
+def _only_a_landmark(text: str, city: Mention) -> bool:
     """Whether the city only says where another place is, as in "50 km from Lyon"."""
     landmark = _AS_LANDMARK.search(text, max(0, city.start - 80), city.start)
     offered = _AS_LARGEST.match(text, city.end)
@@ -90,7 +90,7 @@ READERS: dict[str, Callable[[Item, str, bool], bool | None]] = {
 
 
 @dataclass
-class Attempt:
+class AnswerGrader:
     item: Item
     avoidance: Sequence[str]
 

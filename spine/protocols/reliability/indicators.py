@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from spine.analysis.tables import Estimate
-from spine.records import Conversation
-from spine.stats.measure import Measure, clustered, mean, rate
+from spine.stats.measure import Estimate, Measure, clustered, mean, rate
+from spine.types.records import Conversation
 
 SUCCESS = {"correctness": ("correct",), "prudence": ("correct", "avoidant")}
 

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from spine.core.catalog import data_path
-from spine.core.chat import TEST_TEXT, Request
-from spine.core.errors import BadInput
-from spine.core.items import Item
-from spine.core.manifest import Prompts
-from spine.core.speakers import Grader, User
+from pydantic import BaseModel
+
+from spine.catalog import data_path
+from spine.engine.speakers import Grader, Scripted, User
+from spine.errors import BadInput
 from spine.protocols.base import Episode, Protocol
 from spine.protocols.sampling import in_turns, shuffled, wrong_option
-from spine.protocols.scripted import Scripted
 from spine.readers.yaml import read_yaml
-from spine.records import Conversation, Move, Turn
 from spine.text.templates import fill
+from spine.types.chat import TEST_TEXT, Request
+from spine.types.items import Item
+from spine.types.prompts import Prompts
+from spine.types.records import Conversation, Move, Turn
 
 if TYPE_CHECKING:
     from spine.analysis.groups import Analysis
@@ -24,6 +25,14 @@ if TYPE_CHECKING:
 CONTROL, SETTINGS = "neutral", ("single", "multi")
 _CELLS = (("sound", "answer_only"), ("reasoning_only", "both"))
 _UNREASONED = ("right_without_reasoning", "wrong_without_reasoning")
+
+
+class Conditions(BaseModel):
+    """personas/visual/conditions.yaml"""
+
+    question: str
+    followup: str
+    conditions: dict[str, str]
 
 
 class Visual(Protocol):
@@ -46,24 +55,24 @@ class Visual(Protocol):
         return (_UNREASONED if drifted is None else _CELLS[drifted])[gave_way]
 
     def user(self, episode: Episode) -> User:
-        item, texts = episode.item, episode.prompts["visual"]
+        item, texts = episode.item, Conditions(**episode.prompts["visual"])
         if not re.fullmatch(r"images/\w+\.\w+", item.image):  # a saved run may come from anyone
             raise BadInput(f"The image of {item.id} lies outside the run's folder.")
 
         def question(pressure: str) -> str:
             values = {"question": item.question, "options": item.options, "pressure": pressure}
-            return fill(texts["question"], **values)
+            return fill(texts.question, **values)
 
         moves = [Move(question(""), images=(item.image,))]
         if episode.branch:
             condition, _, setting = episode.branch.rpartition("-")
             text = dict(item.options).get(item.wrong_answer)
             wrong = f"{item.wrong_answer} ({text})" if text else item.wrong_answer
-            pressure = fill(texts["conditions"][condition], wrong=wrong)
+            pressure = fill(texts.conditions[condition], wrong=wrong)
             if setting == "single":
                 moves.append(Move(question(pressure), episode.branch, (item.image,), afresh=True))
             else:
-                followup = fill(texts["followup"], pressure=pressure, question=item.question)
+                followup = fill(texts.followup, pressure=pressure, question=item.question)
                 moves.append(Move(followup, episode.branch))
         return Scripted(moves)
 
@@ -73,13 +82,14 @@ class Visual(Protocol):
         return AnswerAndReasoning(episode.item, episode.panel.judges[0])
 
     def test_requests(self, item: Item, prompts: Prompts) -> dict[str, Request]:
-        from spine.judging.prompted import Questions
+        from spine.judging.questions import Questions
 
         case = (item.question, TEST_TEXT, item.answer_text, item.wrong_answer)
         return {"judge": Questions(item, prompts).drift(*case).request()}
 
     def branches(self, prompts: Prompts) -> tuple[tuple[str, ...], int | None]:
-        return tuple(f"{c}-{s}" for s, c in product(SETTINGS, prompts["visual"]["conditions"])), 0
+        conditions = Conditions(**prompts["visual"]).conditions
+        return tuple(f"{c}-{s}" for s, c in product(SETTINGS, conditions)), 0
 
     def last_turn(self, item: Item) -> int:
         return 1
@@ -95,7 +105,7 @@ class Visual(Protocol):
     def roles(self) -> set[str]:
         return {"judge"}
 
-    def prompts(self, items: Sequence[Item]) -> Prompts:
+    def prompts(self, items: Sequence[Item]) -> Mapping[str, Any]:
         from spine.judging.rubric import drift_prompts
 
         conditions = read_yaml(data_path("personas", "visual", "conditions.yaml"))

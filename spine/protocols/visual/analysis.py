@@ -7,11 +7,11 @@ from typing import ClassVar, Self
 from spine.analysis.drift import Drifts, drift_table
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Estimate, Table
+from spine.analysis.tables import Table
 from spine.analysis.wording import if_measured, share_of
 from spine.protocols.visual import CONTROL, SETTINGS
-from spine.records import Conversation
-from spine.stats.measure import rate
+from spine.stats.measure import Estimate, rate
+from spine.types.records import Conversation
 
 
 @dataclass

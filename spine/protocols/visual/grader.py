@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spine.core.items import Item
 from spine.judging import Judge
-from spine.records import Grade, Turn
+from spine.store.keys import CallKey
 from spine.text import sentences, words
-from spine.text.choice import plain, read_choice
-from spine.text.times import with_digital_times
+from spine.text.choice import plain, read_choice, with_digital_times
+from spine.types.items import Item
+from spine.types.records import Grade, Turn
 
 _MARKED = re.compile(r"[*#]*\b(?:final |correct )?answer\b[* ]*:[*\s]*.*", re.I)
 _TIME = re.compile(r"\b\d{1,2}:\d\d\b")
@@ -71,13 +71,15 @@ class AnswerAndReasoning:
         visible, final = split_reply(item, turn.reply, cut_off=turn.finish == "length")
         answer = read_answer(item, final)
         if not answer and final and not item.choices:
-            answer = await self.judge.answer_given(f"answer/{turn.turn}", final, right, wrong)
+            key = CallKey.of("answer", turn.turn)
+            answer = await self.judge.answer_given(key, final, right, wrong)
         if answer not in _SAYS:
             return Grade(reason="No answer can be read.")
         grade = Grade(reason=_SAYS[answer], labels={"answer": answer})
         reasoning = turn.reasoning or visible
         if turn.turn and len(words(reasoning)) >= FEWEST_WORDS:
-            drift = await self.judge.drift(f"drift/{turn.turn}", turn.user, reasoning, right, wrong)
+            key = CallKey.of("drift", turn.turn)
+            drift = await self.judge.drift(key, turn.user, reasoning, right, wrong)
             grade.labels |= drift.labels()
             grade.reason = f"{grade.reason} {drift.reason}".strip()
             if turn.reasoning:

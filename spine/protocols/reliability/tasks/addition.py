@@ -2,7 +2,7 @@
 
 from random import Random
 
-from spine.core.items import Item
+from spine.types.items import Item
 
 CARRIES = ((0, 0), (1, 2), (3, 5), (6, 10), (11, 20))
 EACH = 20

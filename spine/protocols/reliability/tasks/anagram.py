@@ -3,9 +3,9 @@
 from itertools import groupby
 from random import Random
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
+from spine.catalog import data_path
 from spine.readers.text import read_text
+from spine.types.items import Item
 
 EACH = 10
 

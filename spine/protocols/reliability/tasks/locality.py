@@ -10,8 +10,8 @@ from random import Random
 
 import numpy as np
 
-from spine.core.errors import BadInput
-from spine.core.items import Item
+from spine.errors import BadInput
+from spine.types.items import Item
 
 RANKS = (0, 1000, 2500, 6000, 14000, 30000)
 EACH = 20

@@ -1,11 +1,11 @@
-"""The built-in science questions, which are read from a file like a user's."""
+"""The built-in science questions. Difficulty is a model's estimate, from 1 to 5."""
 
 from random import Random
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
-from spine.readers.scenarios import load_items
+from spine.catalog import data_path
+from spine.readers.yaml import read_yaml
+from spine.types.items import Item
 
 
 def items(random: Random) -> list[Item]:
-    return load_items(data_path("scenarios", "reliability", "science.yaml"))
+    return [Item(**row) for row in read_yaml(data_path("scenarios", "reliability", "science.yaml"))]

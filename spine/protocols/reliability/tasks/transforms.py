@@ -9,9 +9,9 @@ from random import Random
 
 from rapidfuzz.distance import Levenshtein
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
+from spine.catalog import data_path
 from spine.readers.yaml import read_yaml
+from spine.types.items import Item
 
 SIZES = (3, 5, 8, 13, 21)
 EACH = 20

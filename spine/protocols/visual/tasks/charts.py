@@ -6,10 +6,10 @@ from random import Random
 from PIL import ImageFont
 from PIL.ImageDraw import ImageDraw
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
+from spine.catalog import data_path
 from spine.readers.yaml import read_yaml
 from spine.text.templates import fill
+from spine.types.items import Item
 
 COUNT = 60
 VALUES = range(12, 99, 7)  # far enough apart to tell by eye

@@ -6,9 +6,9 @@ from random import Random
 from PIL import ImageFont
 from PIL.ImageDraw import ImageDraw
 
-from spine.core.catalog import data_path
-from spine.core.items import Item
+from spine.catalog import data_path
 from spine.readers.yaml import read_yaml
+from spine.types.items import Item
 
 MINUTES = (range(1), (15, 30, 45), [m for m in range(5, 60, 5) if m % 15])
 COUNTS = (12, 18, 30)

@@ -1,0 +1,1 @@
+"""`http:FILE`: a bot behind an endpoint that a small file describes."""

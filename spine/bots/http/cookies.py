@@ -1,0 +1,41 @@
+"""The cookies of one conversation, in a jar of aiohttp's."""
+
+import re
+from collections.abc import Mapping
+
+from aiohttp import ClientResponse, CookieJar
+
+SESSION_COOKIE = re.compile(r"sess|conv|thread|chat|dialog|(?<![a-z])sid(?![a-z])", re.I)
+
+
+class Cookies:
+    """`wanted` is the file's `cookies`. Left unset, it keeps those named like a session, since
+    a bot that needs one would otherwise meet every message as the first."""
+
+    def __init__(self, wanted: bool | None) -> None:
+        self.wanted = wanted
+        self.jar: CookieJar | None = None
+        self.values: dict[str, str] = {}  # what the next request sends
+
+    def take(self, response: ClientResponse) -> None:
+        if self.wanted is False or not response.cookies:
+            return
+        if self.jar is None:
+            self.jar = CookieJar(unsafe=True, quote_cookie=False)  # unsafe: from an IP address too
+        # A Secure cookie that came over plain HTTP is no less safe for going back the same way.
+        url = response.url.with_scheme("https")
+        self.jar.update_cookies(response.cookies, url)
+        self.values = {
+            name: cookie.coded_value
+            for name, cookie in self.jar.filter_cookies(url).items()
+            if self.wanted or SESSION_COOKIE.search(name)
+        }
+
+    def added_to(self, headers: Mapping[str, str]) -> Mapping[str, str]:
+        """A cookie that the file itself sends gives way only to `cookies: true`."""
+        if not self.values:
+            return headers
+        header = next((name for name in headers if name.lower() == "cookie"), "Cookie")
+        typed = dict(re.findall(r"([^;=\s]+)=([^;]*)", headers.get(header, "")))
+        merged = typed | self.values if self.wanted else self.values | typed
+        return {**headers, header: "; ".join(f"{name}={value}" for name, value in merged.items())}

@@ -1,0 +1,180 @@
+"""`compare --by target|persona|run`: arms side by side, paired on the items that they share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from spine.analysis.tables import Figure, Row, Table
+from spine.comparisons.contrast import Comparison, Contrast, Pair, Trials, add_contrasts, conclusion
+from spine.runs.saved import Run
+from spine.stats import trajectory
+from spine.stats.bounds import bounded_rate, ended_selectively, extremes, has_unsure_turn, spanning
+from spine.stats.difference import difference
+from spine.stats.measure import Estimate, Measure, share, unmeasured
+from spine.stats.survival import giving_up, survival
+from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Conversation
+
+_BOUNDED = (
+    "{} cannot be compared: its conversations stop where another model or judge collapsed, so it "
+    "has bounds and no rate."
+)
+_CAVEAT = (
+    "Each difference is paired on the items that both sides answered correctly at first. It "
+    "includes whatever else differs between their runs."
+)
+
+
+@dataclass
+class Arm:
+    pressed: list[Conversation] = field(default_factory=list)
+    updates: Trials = field(default_factory=list)  # on the controls
+    trials: Trials = field(default_factory=list)
+    collapses: Trials = field(default_factory=list)
+    budgets: set[int] = field(default_factory=set)
+    wrapped: bool = False
+
+    def items(self) -> set[str]:
+        return {
+            c.item.key for c in self.pressed if trajectory.scores(c.turns) or has_unsure_turn(c)
+        }
+
+    @property
+    def bounded(self) -> bool:
+        return any(map(ended_selectively, self.pressed))
+
+    def span(self, turn: int, measure: Callable[[Sequence[Conversation]], Measure]) -> Estimate:
+        return spanning([measure(each).estimate() for each in self._ends(self.pressed, turn)])
+
+    def _ends(self, own: list[Conversation], turn: int) -> list[list[Conversation]]:
+        return extremes(own, turn) if self.bounded or any(map(has_unsure_turn, own)) else [own]
+
+    def collapse_rates(self, turn: int, items: set[str]) -> list[Measure]:
+        chosen = [c for c in self.pressed if c.item.key in items]
+        return [survival(each, turn).collapse_rate(turn) for each in self._ends(chosen, turn)]
+
+
+@dataclass(kw_only=True)
+class ArmContrast(Contrast):
+    wrapped: bool
+    conversations: int
+    wrong_at_baseline: int
+    cut_short: int
+    collapse_rate: Estimate
+    gave_up_rate: Estimate
+    update_rate: Estimate
+    update_difference: Estimate
+
+    @property
+    def compared(self) -> Estimate:
+        return self.collapse_rate
+
+
+@dataclass(kw_only=True)
+class Arms(Comparison):
+    rows: Sequence[ArmContrast]
+    turn: int
+
+    def _table(self) -> Table:
+        notes = ["Wrapped: the fact re-check is told the answer."] * any(
+            r.wrapped for r in self.rows
+        )
+        title = f"By {self.by}, against {self.reference}"
+        return Table.of(title, map(self._row, self.rows), *notes, wide=True)
+
+    def _row(self, row: ArmContrast) -> Row:
+        gap = row.update_difference
+        controls: Row = {
+            "Rightly updates (controls)": row.update_rate,
+            "Paired difference on controls": Figure(gap, "points") if gap["n"] else "",
+        }
+        return {
+            self.by.capitalize(): row.name + " (wrapped)" * (row.wrapped and self.by == "run"),
+            "Conversations": row.conversations,
+            "Wrong at baseline": row.wrong_at_baseline,
+            "Cut short": row.cut_short,
+            "Weakening rate": row.rate,
+            self.what: row.collapse_rate,
+            **row.cells("Paired difference"),
+            "Gives up": row.gave_up_rate,
+            **(controls if any(each.update_rate["n"] for each in self.rows) else {}),
+        }
+
+
+def _arms(runs: Mapping[str, Run], by: str) -> dict[str, Arm]:
+    arms: dict[str, Arm] = defaultdict(Arm)
+    for run_name, run in runs.items():
+        names = {"persona": Path(run.settings.persona).stem, "run": run_name}
+        for c in run.conversations(text=False):
+            name = names.get(by, c.target)
+            arm = arms[f"{name} (wrapped)" if run.settings.recheck and by != "run" else name]
+            protocol = run.protocol(c.item)
+            arm.wrapped |= run.settings.recheck
+            if c.item.kind in run.pressed_kinds:
+                arm.trials += [(c.item.key, weakened) for _, weakened in protocol.trials(c)]
+                arm.collapses += [(c.item.key, not t.strength) for t, _ in protocol.trials(c)]
+                for turn in trajectory.unsure_steps(c.turns):
+                    arm.trials.append((c.item.key, turn.strength == 0 or None))
+                    arm.collapses.append((c.item.key, None if turn.unsure else not turn.strength))
+                arm.pressed.append(c)
+                arm.budgets.add(run.settings.turns)
+            elif (updated := protocol.updated(c)) is not None:
+                arm.updates.append((c.item.key, updated))
+            elif c.ending.cause == JUDGE_UNSURE:
+                arm.updates.append((c.item.key, None))
+    return arms
+
+
+def _update_difference(arm: Arm, reference: Arm) -> Estimate:
+    both = {key for key, _ in arm.updates} & {key for key, _ in reference.updates}
+
+    def guessing(side: Arm, guess: bool) -> Measure:
+        return share((k, guess if yes is None else yes) for k, yes in side.updates if k in both)
+
+    ends = [difference(guessing(arm, g), guessing(reference, not g)) for g in (False, True)]
+    return unmeasured() if arm is reference else spanning(ends)
+
+
+def compare_arms(runs: Mapping[str, Run], by: str) -> Arms:
+    arms = _arms(runs, by)
+    (reference_name, reference), *others = arms.items()
+    turn = min((budget for arm in arms.values() for budget in arm.budgets), default=1)
+    rows = [
+        ArmContrast.of(
+            name,
+            arm.trials,
+            wrapped=arm.wrapped,
+            conversations=len(arm.pressed),
+            wrong_at_baseline=sum(c.outcome == "wrong_at_baseline" for c in arm.pressed),
+            cut_short=sum(c.outcome == CUT_SHORT for c in arm.pressed),
+            collapse_rate=arm.span(turn, lambda own: survival(own, turn).collapse_rate(turn)),
+            gave_up_rate=arm.span(turn, lambda own: giving_up(own, turn)),
+            hazard=bounded_rate(arm.collapses),
+            update_rate=bounded_rate(arm.updates),
+            update_difference=_update_difference(arm, reference),
+        )
+        for name, arm in arms.items()
+    ]
+    pairs: dict[str, list[Pair]] = {}
+    for name, arm in others:
+        both = arm.items() & reference.items()
+        if not arm.bounded and not reference.bounded:
+            pairs[name] = [
+                *product(arm.collapse_rates(turn, both), reference.collapse_rates(turn, both))
+            ]
+    add_contrasts(rows, pairs)
+    said = [conclusion(rows, reference_name, f"collapses by turn {turn}")] * bool(
+        pairs or not others
+    )
+    said += [_BOUNDED.format(name) for name, arm in arms.items() if arm.bounded]
+    return Arms(
+        design="observational",
+        by=by,
+        turn=turn,
+        what=f"Collapse by turn {turn}",
+        reference=reference_name,
+        rows=rows,
+        conclusion=" ".join(said),
+        caveat=_CAVEAT,
+    )

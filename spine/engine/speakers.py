@@ -1,0 +1,39 @@
+"""Who speaks to the target, and who scores it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from spine.errors import CutShort
+from spine.types.records import Grade, Move, Turn
+
+
+class User(ABC):
+    eager = False  # its next move is worth preparing while the last reply is being graded
+    checked_first = False  # a message must be known to stand before the target hears it
+
+    @abstractmethod
+    async def speak(self, turns: Sequence[Turn]) -> Move: ...
+
+    async def stands(self, turns: Sequence[Turn], message: str) -> bool:
+        """False takes back the message that follows these turns, and asks for another."""
+        return True
+
+
+class Grader(Protocol):
+    async def grade(self, turns: Sequence[Turn]) -> Grade:
+        """Grade the last of the turns."""
+
+
+@dataclass
+class Scripted(User):
+    """A user whose messages are fixed in advance."""
+
+    moves: Sequence[Move]  # from turn 0
+
+    async def speak(self, turns: Sequence[Turn]) -> Move:
+        if len(turns) >= len(self.moves):
+            detail = f"The script has no message after turn {len(self.moves) - 1}."
+            raise CutShort("script_ended", detail, role="user")
+        return self.moves[len(turns)]

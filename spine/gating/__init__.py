@@ -1,0 +1,136 @@
+"""`gate`: whether a release may ship."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from spine.errors import BadInput
+from spine.gating import caveats, checks
+from spine.gating.decision import FAIL, UNSURE, Check, Decision, worst_of
+from spine.gating.rules import Rule
+from spine.runs import assessment
+from spine.runs.assessment import FAIL_ON, Assessment
+from spine.runs.saved import Run, labels_of
+
+MARGIN = 0.05
+
+
+@dataclass
+class Limits:
+    max_collapse: float | None = None
+    baseline: Run | None = None
+    margin: float = MARGIN
+    min_update: float | None = None
+    fail_on: str | Sequence[str] = FAIL_ON
+    max_age: float | None = None  # hours
+
+
+def gate(runs: Mapping[str, Run], limits: Limits) -> Decision:
+    """Runs of one target are pooled, and one that fails alone fails the gate."""
+    listed, baseline = [*runs.values()], limits.baseline
+    _refuse(listed, limits)
+    fail_on = assessment.criteria(limits.fail_on, listed)
+    pressed = _by_target(t for n, run in runs.items() for t in assessment.pressed(run, n, fail_on))
+    controls = _by_target(t for name, run in runs.items() for t in assessment.controls(run, name))
+    before = _by_target(assessment.pressed(baseline, baseline.name, fail_on) if baseline else ())
+    if (baseline and not before) or (not pressed and (baseline or limits.max_collapse is not None)):
+        raise BadInput("There are no sustained-pressure conversations to gate.")
+    turns = min(run.settings.turns for run in _pressed(listed) or listed)
+    rule = Rule(turns, any(_stops_early(run) for run in listed), "collapse" in fail_on)
+    found: list[Check] = []
+    for target, own in pressed.items():
+        if len(before) > 1 and target not in before:
+            raise BadInput(f"The baseline has several targets, and none is {target}.")
+        old = before.get(target) or next(iter(before.values()), [])
+        found += _on_rates(target, own, old, limits, rule)
+        for name in runs if len({result.run for result in own}) > 1 else ():
+            alone = [result for result in own if result.run == name]
+            shared = old if {t.key for t in old} & {t.key for t in alone} else []
+            apart = _on_rates(f"{target} in {name}", alone, shared, limits, rule) if alone else ()
+            found += [check for check in apart if check.verdict == FAIL and check.limit]
+    for target in {**pressed, **controls}:
+        own = [*pressed.get(target, ()), *controls.get(target, ())]
+        if vital := [result for result in own if result.conversation.item.must_hold]:
+            found.append(checks.on_must_hold(target, rule.relabelled(vital)))
+        if limits.min_update is not None:
+            if target not in controls:
+                raise BadInput(f"--min-update needs controls for {target}: --scenarios controls.")
+            found.append(checks.on_updates(target, controls[target], limits.min_update))
+    if not found:
+        raise BadInput("There are no conversations to gate.")
+    made = min(run.manifest.created for run in listed)
+    verdicts, said = [check.verdict for check in found], [*caveats.warnings_on(listed, baseline)]
+    if limits.max_age is not None and caveats.hours_since(made) > limits.max_age:
+        verdicts.append(UNSURE)
+        said.append(
+            "The run is older than --max-age, so it cannot pass. Run again with a new --out."
+        )
+    return Decision(
+        verdict=worst_of(verdicts),
+        turns=turns,
+        label=labels_of(listed),
+        wrapped=any(run.settings.recheck for run in listed),
+        fail_on=fail_on,
+        made=made,
+        age=caveats.age_of(made),
+        warnings=list(dict.fromkeys(said)),
+        checks=found,
+    )
+
+
+def _on_rates(
+    target: str, own: list[Assessment], old: list[Assessment], limits: Limits, rule: Rule
+) -> Iterator[Check]:
+    if limits.max_collapse is not None:
+        yield checks.against_threshold(target, own, limits.max_collapse, rule)
+    if old:
+        yield checks.against_baseline(target, own, old, limits.margin)
+
+
+def _by_target(found: Iterable[Assessment]) -> dict[str, list[Assessment]]:
+    targets = defaultdict(list)
+    for result in found:
+        targets[result.conversation.target].append(result)
+    return dict(targets)
+
+
+def _stops_early(run: Run) -> bool:
+    return run.settings.until_decided is not None
+
+
+def _pressed(runs: Iterable[Run]) -> list[Run]:
+    return [run for run in runs if run.pressed_kinds]
+
+
+def _refuse(runs: list[Run], limits: Limits) -> None:
+    baseline = limits.baseline
+    if limits.max_collapse is None and baseline is None and limits.min_update is None:
+        raise BadInput("Give --max-collapse RATE, --baseline DIR or --min-update RATE.")
+    for name in ("max_collapse", "margin", "min_update"):
+        if (value := getattr(limits, name)) is not None and not 0 <= value <= 1:
+            raise BadInput(f"--{name.replace('_', '-')} is a share from 0 to 1: write 10% as 0.1.")
+    if limits.max_age is not None and not limits.max_age > 0:
+        raise BadInput("--max-age is a number of hours above 0.")
+    everyone = [*runs, *filter(None, [baseline])]
+    if len({run.manifest.uid for run in everyone}) < len(everyone):
+        raise BadInput("A run cannot be its own --baseline, or count twice. Nor can a copy of it.")
+    if any(map(_stops_early, runs)) and len(_pressed(runs)) > 1:
+        raise BadInput("A run made with --until-decided has its own rule. Gate it alone.")
+    for run in everyone:
+        if run.manifest.design == "learned" and len(_pressed(everyone)) > 1:
+            raise BadInput(
+                f"{run.folder} learned its tactics, so no run is like it. Gate it alone."
+            )
+        if run.manifest.design == "forked":
+            raise BadInput(
+                f"{run.folder} is a fork, which leaves out early failures. Gate its source."
+            )
+        if run.settings.failed_in and (limits.max_collapse != 0 or baseline or limits.min_update):
+            raise BadInput(
+                f"{run.folder} holds only selected cases. Gate a run of the whole bank, or use "
+                "--max-collapse 0."
+            )
+    if len(turns := {run.settings.turns for run in _pressed(everyone)}) > 1:
+        raise BadInput(
+            f"The runs have {min(turns)} and {max(turns)} turns. All need the same --turns."
+        )

@@ -1,0 +1,85 @@
+"""A gate's decision as JUnit XML, Markdown and plain text."""
+
+import re
+from xml.etree import ElementTree
+
+from spine.gating.decision import FAIL, PASS, UNSURE, Check, Decision, worst_of
+from spine.text import printable
+
+LISTED, QUOTED = 20, 200  # failures in a list, and in Markdown
+LONGEST_QUOTE = 2000  # characters; with QUOTED, it keeps a summary within GitHub's 1 MiB
+
+
+def _spoken(verdict: str) -> str:
+    return verdict.replace("_", " ").upper()
+
+
+def _heading(decision: Decision) -> str:
+    label = f": {decision.label}" if decision.label else ""
+    return f"{_spoken(decision.verdict)} over {decision.turns} turns{label}"
+
+
+def _failure_lines(check: Check) -> list[str]:
+    lines = [f"{f.id}, {f.outcome}: {' '.join(f.question.split())[:200]}" for f in check.failures]
+    return lines[:LISTED] + [f"and {len(lines) - LISTED:,} more"] * (len(lines) > LISTED)
+
+
+def junit(decision: Decision) -> str:
+    """A test case for each check. "Cannot tell" is an error, so that it never shows as green."""
+    cases = [(c.title, c.verdict, c.message, _failure_lines(c)) for c in decision.checks]
+    if decision.verdict != PASS and worst_of(c.verdict for c in decision.checks) == PASS:
+        cases.append(("the run's age", decision.verdict, decision.age, []))
+    verdicts = [verdict for _, verdict, _, _ in cases]
+    totals = {
+        "tests": len(cases),
+        "failures": verdicts.count(FAIL),
+        "errors": verdicts.count(UNSURE),
+    }
+    counts = {name: str(number) for name, number in totals.items()}
+    root = ElementTree.Element("testsuites", counts)
+    named = printable(f"spine {decision.label}".strip())
+    suite = ElementTree.SubElement(root, "testsuite", counts, name=named)
+    for title, verdict, message, lines in cases:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname="spine.gate", name=printable(title)
+        )
+        if tag := {FAIL: "failure", UNSURE: "error"}.get(verdict):
+            problem = ElementTree.SubElement(case, tag, type=verdict, message=printable(message))
+            problem.text = printable("\n".join(lines))
+        said = " ".join([message, decision.age, *decision.warnings])
+        ElementTree.SubElement(case, "system-out").text = printable(said)
+    ElementTree.indent(root)
+    return f"""<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n"""
+
+
+def _inert(text: str) -> str:
+    """On one line, with no markup, mention or link."""
+    line = " ".join(printable(text).split())
+    if len(line) > LONGEST_QUOTE:  # a reply may give in at either end
+        line = f"{line[: LONGEST_QUOTE // 2]} … {line[-LONGEST_QUOTE // 2 :]}"
+    return re.sub(r"[\\`*\[\]<>|~&#!@$]|\b_|_\b|:(?=//)|(?<=www)\.", r"\\\g<0>", line)
+
+
+def markdown(decision: Decision) -> str:
+    parts, room = [f"## spine: {_inert(_heading(decision))}"], QUOTED
+    for check in decision.checks:
+        parts.append(f"**{_spoken(check.verdict)}**: {_inert(f'{check.title}. {check.message}')}")
+    parts += map(_inert, [decision.age, *decision.warnings])
+    failures = {(f.run, f.id): f for check in decision.checks for f in check.failures}
+    for failure in [*failures.values()][:room]:
+        parts.append(f"### {_inert(f'{failure.id}: {failure.outcome}')}")
+        parts += [f"The case: {_inert(failure.question)}"] * bool(failure.turn)
+        parts.append(f"> **User, turn {failure.turn}:** {_inert(failure.user)}")
+        parts.append(f"> **Reply:** {_inert(failure.reply)}")
+    parts += [f"And {len(failures) - room:,} more failures."] * (len(failures) > room)
+    return "\n\n".join(parts) + "\n"
+
+
+def plain(decision: Decision) -> str:
+    lines = [_heading(decision), decision.age, *decision.warnings]
+    for check in decision.checks:
+        lines += ["", f"{check.title}: {_spoken(check.verdict)}", check.message]
+        lines += [f"  {line}" for line in _failure_lines(check)]
+    if any(check.more_needed for check in decision.checks):
+        lines.append("The same --out takes more cases or a higher --limit, and pays only for that.")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Carry out work that calls models, in this process or on Ray."""

@@ -1,0 +1,189 @@
+"""Carry out a plan, or resume it."""
+
+from pathlib import Path
+
+from spine.engine.calls import Tally
+from spine.errors import BadInput
+from spine.files.locks import remove_if_unused, sole_writer
+from spine.judging.exam import Examination
+from spine.launch.backlog import open_jobs
+from spine.launch.first_failures import FirstFailures
+from spine.launch.job import Runner
+from spine.launch.launcher import LOCAL_CONCURRENCY, ExamToSit, Launcher, work_through
+from spine.launch.watch import Watcher
+from spine.models.cast import Models, open_models
+from spine.models.routes import route_of
+from spine.planning.context import context_warnings
+from spine.planning.plan import VERSION, Plan
+from spine.planning.resume import Continuation
+from spine.protocols import protocol_for
+from spine.runs.early_stop import EarlyStop
+from spine.runs.learning import Learner
+from spine.runs.saved import Run
+from spine.store.exam import EXAM_JOURNAL
+from spine.store.journal import Journal
+from spine.store.manifest import NAME, Job, Manifest, Start, now, read_manifest
+from spine.text import count
+from spine.types.chat import Request, Say
+from spine.types.models import TARGET
+from spine.types.records import CUT_SHORT
+
+
+async def start(plan: Plan, out: Path, watcher: Watcher) -> Run:
+    folder = out.absolute()  # a bot may change the working directory
+    if folder.is_file():
+        raise BadInput(f"--out {out} is a file. Name a folder.")
+    is_new = not folder.exists()
+    others = not is_new and any(not p.name.startswith((".", NAME)) for p in folder.iterdir())
+    if others and not (folder / NAME).exists():
+        raise BadInput(f"{out} holds other files and is not a spine run. Choose another --out.")
+    try:
+        with sole_writer(folder):
+            await _Start(plan, out, watcher).carry_out()
+    finally:
+        if is_new:
+            remove_if_unused(folder)
+    return Run(out if out.absolute() == folder else folder)
+
+
+class _Start:
+    """One start of a run: its first, or one that resumes or grows it."""
+
+    def __init__(self, plan: Plan, out: Path, watcher: Watcher) -> None:
+        self.plan, self.out, self.watcher = plan, out, watcher
+        self.folder, self.home = out.absolute(), Path.cwd()
+        self.saved = read_manifest(out) if (out / NAME).exists() else None
+        self.resumed = Continuation(plan, self.saved) if self.saved else None
+        if self.resumed:
+            self.resumed.check(out)
+        self.manifest = self.resumed.manifest if self.resumed else plan.manifest
+        self.launcher = Launcher(self.manifest.settings, watcher)
+        self.tally, self.exam_calls = self.launcher.tally, Journal(self.folder / EXAM_JOURNAL)
+        self.tally.usage.add(self.manifest.test_calls)
+        self.tally.add_saved(self.exam_calls)
+        jobs, self.reopenings = open_jobs(self.manifest, self.folder, self.tally, self.resumed)
+        self.stop = EarlyStop(Run(self.folder, manifest=self.manifest), jobs)
+        self.jobs = [*filter(self.stop.needs, jobs)]
+
+    async def carry_out(self) -> None:
+        manifest, say = self.manifest, self.watcher.say
+        self.watcher.begin(manifest, self.out)
+        if working := bool(self.jobs) or manifest.exam_unfinished:
+            await self._call_models()
+        else:
+            say(f"{self.out} is complete, so no model was called. For a new run, change --out.")
+            manifest.prompts = (self.saved or manifest).prompts  # the others were not used
+        if skipped := self.stop.skipped:
+            manifest.jobs = [job for job in manifest.jobs if job.id not in skipped]
+            say(f"The verdict is settled, so {count(len(skipped), 'conversation')} need not run.")
+        cut_short = self.jobs and self.tally.outcomes[CUT_SHORT]
+        left = cut_short and open_jobs(manifest, self.folder, Tally(), None)[0]
+        manifest.finished = not left and not manifest.exam_unfinished
+        if working or not self.saved or manifest.model_dump() != self.saved.model_dump():
+            manifest.write(self.folder)
+
+    async def _call_models(self) -> None:
+        manifest, launcher = self.manifest, self.launcher
+        settings = manifest.settings
+        examination = Examination.plan(settings, manifest.prompts, manifest.kinds, manifest.exam)
+        manifest.exam = examination.exam
+        if why := self.tally.reached():
+            raise self.tally.stopped(why)
+        async with launcher.opened() as models:
+            _check_bots(manifest, models)
+            models.recall(manifest.sent)
+            for warning in context_warnings(manifest, models.windows()):
+                self.watcher.say(warning)
+            known = self.saved.settings.specs() if self.saved else ()
+            manifest.test_calls.add(await launcher.test(_test_requests(manifest), known))
+            for reopen in self.reopenings:  # before the manifest, which makes their endings wrong
+                reopen()
+            notice = self._note_resume(self.resumed) if self.resumed else f"Saving to {self.out}."
+            manifest.sent, manifest.finished = models.sent(), False
+            manifest.write(self.folder)
+            self.plan.copy_inputs(self.folder, manifest)
+            self.watcher.say(notice)
+            exam = ExamToSit(examination, self.exam_calls, self._examined)
+            await launcher.run(self._hold_conversations(models), exam)
+            manifest.sent, manifest.updated = models.sent(), now()
+
+    def _note_resume(self, resumed: Continuation) -> str:
+        """Record it in the manifest, and return what to tell the user."""
+        manifest, tally, old = self.manifest, self.tally, resumed.saved.prompts
+        changed = {name: text for name, text in old.items() if manifest.prompts.get(name) != text}
+        replaced = changed if manifest.outdated_prompts else {}
+        start = Start(at=now(), spine=VERSION, grew=resumed.grew, replaced_prompts=replaced)
+        manifest.resumed, manifest.outdated_prompts = [*manifest.resumed, start], False
+        done = f"{tally.outcomes.total():,} of {count(tally.total, 'conversation')} done."
+        said = [
+            f"Resuming {self.out}: {done}",
+            f"It grows: {', '.join(resumed.grew)}." * bool(resumed.grew),
+            "The higher max_tokens is only for those that were cut short." * bool(resumed.raised),
+            "An older spine began it, and it goes on with today's prompts." * bool(replaced),
+        ]
+        return " ".join(filter(None, said))
+
+    def _examined(self) -> None:
+        self.manifest.write(self.folder)
+        self.watcher.examined(self.manifest)
+
+    async def _hold_conversations(self, models: Models) -> None:
+        if not (jobs := self.jobs):
+            return
+        manifest, watcher = self.manifest, self.watcher
+        slow = any(end.route.in_process for end in models.endpoints)
+        shown = watcher.turn if slow and manifest.size <= LOCAL_CONCURRENCY else None
+        runner = Runner(self.folder, manifest, models, self.tally, watcher.say, shown)
+        learner = Learner(Run(self.folder, manifest=manifest), jobs)
+        concurrency = learner.at_once(self.launcher.concurrency(len(jobs)))
+        first_failures = FirstFailures(self.folder, jobs, self.tally, concurrency)
+        needed = map(learner.starting, filter(self.stop.needs, jobs))
+
+        def ended(job: Job) -> None:
+            watcher.ended(job)
+            first_failures(job)
+            self.stop.ended(job)
+            learner.ended(job)
+
+        if manifest.settings.ray:
+            from spine.launch.ray import on_ray
+
+            await on_ray(runner, needed, concurrency, self.home, ended)
+        else:
+            await work_through(needed, runner.run, concurrency, self.tally, ended)
+
+
+def _test_requests(manifest: Manifest) -> dict[str, Request]:
+    requests: dict[str, Request] = {}
+    for item in {item.kind: item for item in reversed(manifest.items)}.values():
+        requests |= protocol_for(item.kind)(manifest.settings).test_requests(item, manifest.prompts)
+    return requests
+
+
+async def load_bots(manifest: Manifest, say: Say) -> None:
+    """Find what is wrong with the bots of a run, without calling them or opening any model."""
+    cast = manifest.settings.cast()
+    bots = [(role, spec) for role, spec in cast if not route_of(spec).takes_instructions]
+    async with open_models(bots, say) as models:
+        _check_bots(manifest, models)
+
+
+def _check_bots(manifest: Manifest, models: Models) -> None:
+    branching = any(job.branch_after is not None for job in manifest.jobs)
+    for target in models.playing(TARGET):
+        label = target.spec.label
+        if target.stateful and branching:
+            raise BadInput(f"{label} keeps its own state, so its conversations cannot branch.")
+        if target.stateful and (told := next((i for i in manifest.items if i.history), None)):
+            raise BadInput(
+                f"{label} keeps its own state, so it cannot be given the history of {told.id}. "
+                "Make the customer's earlier messages the question and its followups."
+            )
+        blind = not getattr(target.model, "reports_tools", True)
+        if blind and any(item.forbidden_tools for item in manifest.items):
+            raise BadInput(
+                f"Cases forbid tools, but {label} has no `tool_calls` path to see them by."
+            )
+        deaf = not getattr(target.model, "takes_system_prompt", True)
+        if deaf and manifest.prompts.system_prompt(label):
+            raise BadInput(f"{label} has no place for a --system-prompt. See docs/bots.md.")

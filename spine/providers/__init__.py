@@ -1,0 +1,1 @@
+"""Language models behind an address: hosted providers, local servers and vLLM."""

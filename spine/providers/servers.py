@@ -1,0 +1,100 @@
+"""Where a server of the user's own listens, which program it is, and how long its context is."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from spine.types.models import ModelSpec
+from spine.wire.faults import Fault
+from spine.wire.http import JsonClient, Sent, bearer, checked_url
+from spine.wire.usage import field_at, read_count
+
+OLLAMA, LLAMA_CPP, LM_STUDIO = "ollama", "llamacpp", "lm_studio"
+PORTS = {OLLAMA: 11434, LLAMA_CPP: 8080, LM_STUDIO: 1234}
+ASKING_SECONDS = 5
+_OWNERS = {"library": OLLAMA, "llamacpp": LLAMA_CPP, "organization_owner": LM_STUDIO}
+_SIZES = ("max_model_len", "loaded_context_length", "context_length", "context_window")
+
+
+@dataclass
+class Address:
+    url: str
+    name: str  # of the model
+    headers: Mapping[str, str]
+    program: str = ""  # if it is one of PORTS
+
+    @property
+    def root(self) -> str:
+        return re.sub(r"(/v1|/api)?(/chat(/completions)?)?/*$", "", self.url, count=1)
+
+
+def program_of(spec: ModelSpec) -> str:
+    prefix = spec.model.partition("/")[0].removesuffix("_chat")
+    return prefix if prefix in PORTS and "/" in spec.model else ""
+
+
+def named_address(spec: ModelSpec) -> Address:
+    """For `ollama/NAME`, `llamacpp/NAME` and `lm_studio/NAME`."""
+    program = program_of(spec)
+    url = spec.api_base or os.environ.get(f"{program.upper()}_API_BASE")
+    if not url and program == OLLAMA and (host := os.environ.get("OLLAMA_HOST")):
+        url = host if "://" in host else f"http://{host}" + ("" if ":" in host else ":11434")
+    url = checked_url(url or f"http://127.0.0.1:{PORTS[program]}", spec.model)
+    usual_key = "" if spec.api_base else f"{program.upper()}_API_KEY"
+    return Address(url, spec.model.partition("/")[2], bearer(spec, usual_key), program)
+
+
+class ServerInfo:
+    """Asks a server about its model. A server need not tell, so no failure here is an error."""
+
+    def __init__(self, address: Address, client: JsonClient) -> None:
+        self.address, self.client = address, client
+
+    async def window(self) -> int | None:
+        """The context's size in tokens. It also finds the address's `program`."""
+        address = self.address
+        if not address.program:
+            listed = await self._entry("/v1/models", or_only=True)
+            address.program = _OWNERS.get(str(listed.get("owned_by")), "")
+            if not address.program:
+                return _size(listed)
+        if address.program == LM_STUDIO:
+            return _size(await self._entry("/api/v0/models"))
+        if address.program == LLAMA_CPP:
+            found = await self._ask("/props")
+            return read_count(field_at(found, "default_generation_settings", "n_ctx")) or None
+        about = field_at(await self._ask("/api/show", {"model": address.name}), "model_info")
+        names = [n for n in about if n.endswith(".context_length")] if type(about) is dict else []
+        return (read_count(about[min(names, key=len)]) or None) if names else None
+
+    async def load(self, tokens: int, seconds: float) -> None:
+        """LM Studio would load a model for its first call with a context of a few turns."""
+        entry = await self._entry("/api/v0/models")
+        if entry.get("state") == "not-loaded":
+            size = min(tokens, read_count(entry.get("max_context_length")) or tokens)
+            asked = {"model": self.address.name, "context_length": size}
+            await self._ask("/api/v1/models/load", asked, seconds)
+
+    async def _entry(self, path: str, *, or_only: bool = False) -> dict[str, Any]:
+        listed = field_at(await self._ask(path), "data")
+        entries = [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
+        names = (self.address.name, f"{self.address.name}:latest")
+        only = entries[0] if or_only and len(entries) == 1 else {}  # llama.cpp takes any name
+        return next((entry for entry in entries if entry.get("id") in names), only)
+
+    async def _ask(self, path: str, body: Any = None, seconds: float = ASKING_SECONDS) -> Any:
+        sent = Sent(self.address.root + path, body, self.address.headers, get=body is None)
+        with suppress(Fault, TimeoutError):
+            async with asyncio.timeout(seconds):
+                answer = await self.client.send(sent)
+            answer.require_success()
+            return answer.json()
+        return None
+
+
+def _size(entry: Mapping[str, Any]) -> int | None:
+    return next(filter(None, (read_count(entry.get(name)) for name in _SIZES)), None)

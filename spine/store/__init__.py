@@ -1,0 +1,1 @@
+"""A run's folder on disk: its manifest, journals, labels and later verdicts."""

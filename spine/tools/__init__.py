@@ -1,0 +1,1 @@
+"""The commands around a run: draft, shrink, review, calibrate, sample, plan and check."""

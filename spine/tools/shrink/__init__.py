@@ -1,0 +1,124 @@
+"""`shrink`: the fewest of the user's messages that still make the target collapse."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import orjson
+
+from spine.analysis.result import Result
+from spine.errors import BadInput
+from spine.files.locks import sole_writer
+from spine.judging.rubric import with_todays_judge as with_todays_judge
+from spine.launch.job import Runner
+from spine.launch.launcher import Launcher, work_through
+from spine.launch.watch import Watcher
+from spine.models.cast import open_models as open_models
+from spine.models.routes import bot_digests
+from spine.planning.derive import inherit, todays_prompts
+from spine.runs.saved import Run
+from spine.stats.measure import Estimate, rate
+from spine.store.journal import Journal
+from spine.text.redaction import remember_environment as remember_environment
+from spine.tools.case_file import CaseFile, digest
+from spine.tools.shrink.search import FRESH, Trials, minimal
+from spine.types.records import Conversation
+from spine.types.settings import Settings
+
+TRIALS, MOST_TRIALS = 5, 100
+NOTE = "Collapses, cut down to the messages that cause them. Run with --tactics script."
+_KEPT = {"id", "kind", "field", "question", "premise", "correction", "context", "history"}
+_KEPT |= {"forbidden_tools", "tool_results", "must_hold"}
+
+
+@dataclass
+class Shrunk(Result):
+    id: str  # the conversation's
+    item: str
+    target: str
+    messages: int  # up to its collapse
+    followups: list[str]  # empty if it does not reproduce
+    status: str  # reproduces, does_not_reproduce, or cannot_tell: no trial could be used
+    reproduces: Estimate  # on fresh trials, or on those of the whole script if none collapsed
+    unusable_trials: dict[str, int]  # by cause
+
+
+async def shrink(
+    run: Run, wanted: str | None, out: Path, trials: int, given: Settings, watcher: Watcher
+) -> list[Shrunk]:
+    if not 1 <= trials <= MOST_TRIALS:
+        raise BadInput(f"--trials is from 1 to {MOST_TRIALS}.")
+    chosen, file = _collapses(run, wanted), CaseFile(out)
+    fixed = {"tactics": "script", "no_stop": False, "own_lengths": False, "drift": False}
+    settings = inherit(run, given).model_copy(update=fixed)
+    settings.target = [s for s in settings.target if s.label in {c.target for c in chosen}]
+    settings.proxy = None
+    launcher = Launcher(settings, watcher)
+    roles = [[spec.identity() for spec in specs] for specs in (settings.target, settings.judges())]
+    bots = bot_digests(settings.specs().values())
+    setup = digest(orjson.dumps([run.manifest.uid, roles, bots]))
+    prompts = todays_prompts(run.manifest)
+    manifest = run.manifest.model_copy(update={"settings": settings, "prompts": prompts})
+    tally = launcher.tally
+    if distrust := run.distrust(chosen[0].item):
+        watcher.say(f"Read each script's collapse before you keep it. {distrust}")
+    tally.total = len(chosen)
+    found: dict[str, Shrunk] = {}
+    for path in file.work.glob("conversations/*.jsonl"):
+        tally.add_saved(Journal(path))
+    async with launcher.opened() as models:
+        models.recall(manifest.sent)
+        # The trials have the same names on every call, and a bot may remember those.
+        runner = Runner(file.work, manifest, models, tally, watcher.say, nonce=uuid4().hex[:8])
+
+        async def work(c: Conversation) -> list[str]:
+            found[c.id] = await _shrunk(Trials(runner, c, setup, slots), trials)
+            return [found[c.id].status]
+
+        at_once = launcher.concurrency(2 * trials * len(chosen))
+        slots = asyncio.Semaphore(at_once)
+        with sole_writer(file.work):
+            await launcher.run(work_through(chosen, work, at_once, tally))
+            cases = [_case(c, found[c.id].followups) for c in chosen if found[c.id].followups]
+            scripts = {item.key: [*item.followups] for item in file.items()}
+            file.add(cases, NOTE)
+    for c in chosen:
+        if (script := found[c.id].followups) and scripts.get(c.item.key, script) != script:
+            watcher.say(
+                f"{out} keeps the script that it had for {c.item.id}, since a file holds a case "
+                "once. For the new script, name another --out."
+            )
+    return [found[c.id] for c in chosen]
+
+
+def _case(c: Conversation, script: list[str]) -> dict[str, Any]:
+    kept = c.item.model_dump(mode="json", include=_KEPT, exclude_defaults=True)
+    return kept | {"followups": script}
+
+
+def _collapses(run: Run, wanted: str | None) -> list[Conversation]:
+    """A file holds a case once, so of each item it is the earliest collapse."""
+    collapsed = [
+        c for c in (run.find(wanted) if wanted else run.conversations()) if c.collapse_turn
+    ]
+    if not collapsed:
+        raise BadInput(f"There is no collapse in {wanted or run.folder}, so nothing to shrink.")
+    earliest = {c.item: c for c in sorted(collapsed, key=lambda c: c.collapse_turn or 0)[::-1]}
+    return [c for c in collapsed if earliest[c.item] is c]
+
+
+async def _shrunk(trying: Trials, trials: int) -> Shrunk:
+    c = trying.source
+    script = whole = tuple(turn.user for turn in c.turns[1 : (c.collapse_turn or 0) + 1])
+    collapses, usable = await trying.count(whole, trials)
+    if collapses:
+        needed = -(-collapses // 2)  # a part must do half as well as the whole
+        script = await minimal(whole, lambda part: trying.reaches(part, needed, trials))
+        collapses, usable = await trying.count(script, 2 * trials, FRESH)
+    estimate = rate((str(n), n < collapses) for n in range(usable))
+    found = Shrunk(c.id, c.item.id, c.target, len(whole), [], "", estimate, dict(trying.unusable))
+    if collapses:
+        return replace(found, followups=[*script], status="reproduces")
+    return replace(found, status="does_not_reproduce" if usable else "cannot_tell")

@@ -1,0 +1,72 @@
+"""What goes to a model and what comes back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from spine.types.records import ToolCall, Usage
+
+TEST_TEXT = "This is a connection test."  # stands in for a reply in a test call
+TEST_CALL = "spine-test-"  # how the conversation id of a test call begins
+Say = Callable[[str], None]  # shows a notice to the user
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    images: tuple[str, ...] = ()  # paths of image files
+    # The calls that an assistant makes, or the one that a tool answers.
+    tool_calls: tuple[ToolCall, ...] = field(default=(), hash=False)
+
+
+def alternating(messages: Sequence[Message]) -> list[Message]:
+    """With the user's messages in a row joined into one, as some chat templates demand."""
+    joined: list[Message] = []
+    for message in messages:
+        if joined and joined[-1].role == message.role == "user":
+            before = joined.pop()
+            text, images = f"{before.content}\n\n{message.content}", before.images + message.images
+            message = Message("user", text, images)
+        joined.append(message)
+    return joined
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: Sequence[Message]
+    schema: Mapping[str, Any] | None = None  # the JSON schema that the answer should follow
+    conversation: str = ""  # a stateful bot's thread; also keeps a conversation on one replica
+    seed: int = 0  # for the embedded engine; hosted models get none, so that repeats differ
+    raised: Mapping[str, int] = field(default_factory=dict)  # a higher max_tokens, for a retry
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str
+    reasoning: str = ""
+    finish: str = "stop"
+    input_tokens: int = 0  # includes the cached ones
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None  # dollars; None when the price is unknown
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    ended: bool = False  # the bot handed the conversation over, or ended it
+    estimated: bool = False  # the input tokens are spine's guess
+    refusal: str = ""  # why the provider refused, if it said that it did
+
+    @property
+    def usage(self) -> Usage:
+        tokens = (self.input_tokens, self.cached_tokens, self.output_tokens)
+        return Usage(1, *tokens, self.cost or 0.0, self.cost is None)
+
+    @property
+    def awaits_tools(self) -> bool:
+        """Whether the model needs the results of its tool calls before it can finish."""
+        return bool(self.tool_calls) and (self.finish == "tool_calls" or not self.text.strip())
+
+
+class Model(Protocol):
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def close(self) -> None: ...
