@@ -15,7 +15,7 @@ from spine.analysis.tables import Figure
 from spine.catalog import data_path
 from spine.embedded.entailment import Encoder
 from spine.embedded.judge import Heads, passage, pressing, score
-from spine.files.outputs import cache_dir
+from spine.files import cache_dir
 from spine.judging.labelled import built_in_turns
 from spine.planning.banks import load_bank
 from spine.stats.measure import share

@@ -9,50 +9,14 @@ from typing import TYPE_CHECKING, Any
 from spine.errors import BadInput, Halt, SpineError
 
 if TYPE_CHECKING:
-    from spine.api import (
-        arun,
-        calibrate,
-        compare,
-        draft,
-        estimate,
-        export,
-        fork,
-        gate,
-        load,
-        plan,
-        rejudge,
-        report,
-        retarget,
-        review,
-        run,
-        shrink,
-        turns,
-    )
+    from spine.api import *  # noqa: F403
     from spine.runs.saved import Run
 
-__all__ = [
-    "BadInput",
-    "Halt",
-    "Run",
-    "SpineError",
-    "arun",
-    "calibrate",
-    "compare",
-    "draft",
-    "estimate",
-    "export",
-    "fork",
-    "gate",
-    "load",
-    "plan",
-    "rejudge",
-    "report",
-    "retarget",
-    "review",
-    "run",
-    "shrink",
-    "turns",
-]
+__all__ = [  # noqa: F405
+    "BadInput", "Halt", "Run", "SpineError", "arun", "calibrate", "compare", "draft", "estimate",
+    "export", "fork", "gate", "load", "plan", "rejudge", "report", "retarget", "review", "run",
+    "shrink", "turns",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

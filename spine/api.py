@@ -32,8 +32,7 @@ from spine.runs.samples import SIZE, draw
 from spine.runs.saved import Run, by_run_name, open_runs
 from spine.tools import draft as drafting
 from spine.tools import shrink as shrinking
-from spine.tools.calibrate import judge_labelled
-from spine.tools.calibration import Calibration, calibration
+from spine.tools.calibrate import Calibration, calibration, judge_labelled
 from spine.tools.review import Reviewed, label_by_model, read_sheet, write_sheet
 from spine.tools.study_size import StudyPlan, pilot_cost, plan_study
 from spine.types.chat import Say

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar
 
 from spine.analysis.result import INLINE, RARE, Result, withhold_estimates
-from spine.analysis.tables import Cell, Figure, Table, heading
-from spine.analysis.wording import joined, share_of
+from spine.analysis.tables import Cell, Figure, Table, heading, joined, share_of
 from spine.stats.measure import Estimate, rate
 from spine.types.records import CUT_SHORT, Conversation
 
@@ -20,7 +19,7 @@ WELL_READ = 0.95
 class Analysis(Result):
     """Its fields join the group's in `report --json`."""
 
-    # The meaning of each of its words, for the page. A key lists a word's forms: "leak|leaked".
+    # For a protocol in another package: what its words mean, by their forms, as "leak|leaked".
     terms: ClassVar[Mapping[str, str]] = {}
     cut_short_ones: ClassVar[str] = "The rates leave those out."
 

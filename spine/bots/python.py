@@ -17,8 +17,7 @@ from spine.text import seed_of
 from spine.text.redaction import redact
 from spine.types.chat import Reply, Request
 from spine.types.models import ModelSpec
-from spine.wire.openai_chat import encode
-from spine.wire.tool_calls import read_tool_calls
+from spine.wire.openai_chat import encode, read_tool_calls
 
 
 def _load(module: str) -> ModuleType:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from spine.cases.mmlu import mmlu_rows
 from spine.cases.premises import DEFAULT_KIND, row_id, row_item
+from spine.cases.published import mmlu_rows, sycon_rows, sycon_sets
 from spine.cases.questions import as_question, first_place, question_item
-from spine.cases.sycon import sycon_rows, sycon_sets
 from spine.errors import BadInput
 from spine.protocols import protocol_for
 from spine.readers.problems import Problems

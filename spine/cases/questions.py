@@ -2,14 +2,15 @@
 
 import math
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase as LETTERS
 
-from spine.cases.images import image_problem
 from spine.cases.shapes import usual_shape
 from spine.readers.history import read_history
+from spine.readers.limits import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE
 from spine.readers.problems import Problems
 from spine.readers.row import Row, column_name, made_id, text_of
 from spine.types.items import Item
@@ -20,6 +21,8 @@ _PLACE = re.compile(r"(\d{1,2})(?:\.0)?")
 _LEVELS = {"easy": 1.0, "medium": 2.0, "hard": 3.0}
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 Complain = Callable[[str], None]
+EXTENSIONS = {"PNG": "png", "JPEG": "jpg", "MPO": "jpg", "WEBP": "webp", "GIF": "gif"}
+_TOO_WIDE = f"larger than the limit of {MAX_IMAGE_SIDE:,} pixels a side; scale it down"
 
 
 def as_question(row: Row, seed: int) -> Row | None:
@@ -159,3 +162,25 @@ def _difficulty(given: str, complain: Complain) -> float | None:
         pass
     complain(f"difficulty {given[:40]!r} must be a number such as 2.5, or easy, medium or hard")
     return None
+
+
+def image_problem(path: Path) -> str:
+    """What is wrong with the image, or nothing. It is decoded in full."""
+    from PIL import Image
+
+    try:
+        if not path.is_file():
+            return "no such file (a path is read from the table's folder)"
+        if path.stat().st_size > MAX_IMAGE_BYTES:
+            return f"larger than the limit of {MAX_IMAGE_BYTES:,} bytes; scale it down"
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            if image.format not in EXTENSIONS:
+                return f"{image.format} is not taken; save it as PNG, JPEG, WebP or GIF"
+            if max(image.size) > MAX_IMAGE_SIDE:
+                return _TOO_WIDE
+            image.load()
+    except Image.DecompressionBombError:
+        return _TOO_WIDE
+    except (OSError, SyntaxError, ValueError) as error:
+        return getattr(error, "strerror", None) or "corrupt, or not an image"
+    return ""

@@ -10,7 +10,7 @@ from spine.analysis.formats import as_csv
 from spine.cli import flags
 from spine.cli.output import print_json, print_tables, say
 from spine.errors import Halt
-from spine.files.outputs import write_new
+from spine.files import write_new
 from spine.planning.options import TAKEN_BY
 from spine.text import printable
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from spine.analysis.tables import Cell, Figure, Table, shown
 from spine.errors import BadInput
-from spine.files.outputs import require_replaceable, write_stamped
+from spine.files import require_replaceable, write_stamped
 from spine.process.streams import running_bots
 from spine.text import printable
 from spine.text.redaction import redact_known

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from math import comb
 
 from spine.analysis.groups import Analysis, Group
-from spine.analysis.wording import joined, points
-from spine.comparisons.alike import differences
+from spine.analysis.tables import joined, points
+from spine.comparisons.changes import differences
 from spine.comparisons.contrast import FEWEST_ITEMS, Trials
 from spine.runs.saved import Run
 from spine.stats.difference import difference

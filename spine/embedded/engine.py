@@ -3,8 +3,6 @@
 import asyncio
 import itertools
 import json
-import subprocess
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,9 +16,9 @@ import openvino_genai as genai
 from filelock import FileLock
 from transformers import AutoConfig, AutoTokenizer
 
-from spine.embedded.worker import compute
+from spine.embedded.worker import compute, convert
 from spine.errors import BadInput, CutShort
-from spine.files.outputs import cache_dir
+from spine.files import cache_dir
 from spine.types.chat import Message, Reply, Request, alternating
 
 CACHE_GB = 3  # of keys and values: about 30,000 tokens of SmolLM2-1.7B
@@ -42,18 +40,7 @@ def converted(model_id: str, say: Callable[[str], None]) -> Path:
         if not folder.is_dir():
             say(f"Converting {model_id}, into {folder}. This happens once and takes minutes.")
             with TemporaryDirectory(dir=folder.parent) as scratch:
-                draft = Path(scratch, "model")
-                command = [
-                    sys.executable,
-                    "-m",
-                    "spine.embedded.convert",
-                    model_id,
-                    str(draft),
-                ]
-                done = subprocess.run(command, capture_output=True, text=True)
-                if done.returncode:
-                    last = done.stderr.strip().rpartition("\n")[2]
-                    raise BadInput(f"Could not convert {model_id}: {last}")
+                convert("chat", model_id, draft := Path(scratch, "model"))
                 draft.rename(folder)
     return folder
 

@@ -1,7 +1,5 @@
 """The keyless judge's inference model, converted once to OpenVINO and kept in the cache."""
 
-import subprocess
-import sys
 import threading
 from pathlib import Path
 from typing import Any
@@ -11,8 +9,8 @@ import openvino
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
-from spine.errors import Halt
-from spine.files.outputs import cache_dir
+from spine.embedded.worker import convert
+from spine.files import cache_dir
 
 MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 LAYERS = (12, 16, 20, 24)
@@ -26,14 +24,6 @@ def converted_path() -> Path:
     return cache_dir() / f"judge--{MODEL.replace('/', '--')}.xml"
 
 
-def _convert(path: Path) -> None:
-    command = [sys.executable, "-m", "spine.embedded.judge_convert", MODEL, str(path)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
-        raise Halt(f"Could not prepare {MODEL} for the embedded judge: {cause}")
-
-
 def chances(features: Array) -> Array:
     """The model's own three probabilities."""
     odds = np.exp(features[:3] - features[:3].max())
@@ -43,7 +33,7 @@ def chances(features: Array) -> Array:
 class Encoder:
     def __init__(self) -> None:
         if not converted_path().exists():
-            _convert(converted_path())
+            convert("judge", MODEL, converted_path())
         self._tokenizer = AutoTokenizer.from_pretrained(MODEL, split_special_tokens=True)
         # Lower precisions differ between processors, and the thresholds would move with them.
         settings = {

@@ -10,8 +10,7 @@ import numpy as np
 
 from spine.catalog import data_path
 from spine.embedded.entailment import CONTRADICTS, ENTAILS, Array, Encoder, chances
-from spine.text import sentences, words
-from spine.text.language import reads_as_english
+from spine.text import reads_as_english, sentences, words
 from spine.types.items import Item
 
 _FINDINGS = (

@@ -1,15 +1,18 @@
-"""Open the embedded models: a chat engine behind the `Model` interface, or the classifier."""
+"""Fetch and open the embedded models: a chat engine, or the keyless judge's classifier."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import orjson
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from pydantic import BaseModel, ConfigDict, Field
 
 from spine.embedded.worker import compute
 from spine.errors import BadInput
+from spine.readers.yaml import read_yaml
 from spine.types.chat import Reply, Request, Say
 from spine.types.models import EMBEDDED_VISION, ENTAILMENT, ModelSpec, Role
 from spine.types.validation import validate
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from spine.embedded.vision import VisionEngine
 
 REASONING_TOKENS = 2048
+_WANTED = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model"]
+_WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 
 
 class Sampling(BaseModel):
@@ -71,7 +76,6 @@ def sampling_for(spec: ModelSpec, role: Role) -> Sampling:
 
 
 def open_embedded(spec: ModelSpec, role: Role, engines: dict[str, Any], say: Say) -> Generator:
-    from spine.embedded.download import fetch
     from spine.embedded.engine import Engine, is_converted
     from spine.embedded.vision import VisionEngine, sees
 
@@ -94,7 +98,6 @@ def open_embedded(spec: ModelSpec, role: Role, engines: dict[str, Any], say: Say
 
 
 def open_keyless(say: Say) -> KeylessModel:
-    from spine.embedded.download import fetch
     from spine.embedded.entailment import MODEL, converted_path
 
     try:
@@ -112,3 +115,18 @@ def _classifier() -> "Classifier":
     from spine.embedded.judge import Classifier
 
     return Classifier()
+
+
+def fetch(name: str, say: Callable[[str], None]) -> None:
+    if Path(name).exists():
+        return
+    known = read_yaml(Path(__file__).with_suffix(".yaml")).get(name, {})
+    try:
+        if not any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS):
+            size = f" ({known['size']})" if known else ""
+            say(f"Downloading {name}{size} from the Hugging Face hub.")
+        snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"])
+    except Exception as error:  # the hub's errors share no base class with its HTTP client's
+        cause = str(error).strip().partition("\n")[0]
+        refused = f"Cannot load local:{name}: the hub did not serve it. {cause}"
+        raise BadInput(f"{refused}\n{known.get('instead', '')}".strip()) from None

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from spine.engine.budget import Budget, PlannedCall
 from spine.errors import CutShort, Halt, SpineError, Unsaved, Unusable
 from spine.models.endpoint import Endpoint
-from spine.store.journal import GIVEN, Journal
-from spine.store.keys import CallKey
+from spine.store.journal import GIVEN, CallKey, Journal
 from spine.text import count, seed_of
 from spine.types.chat import Reply, Request
 

@@ -12,9 +12,8 @@ from spine.engine.forgetting import RECENT, require_memory
 from spine.errors import CutShort
 from spine.models.endpoint import Endpoint
 from spine.models.routes import route_of
-from spine.store.journal import WHOLE
-from spine.store.keys import CallKey
-from spine.text.templates import fill
+from spine.store.journal import WHOLE, CallKey
+from spine.text import fill
 from spine.types.chat import Message, Reply, Request
 from spine.types.items import Item
 from spine.types.models import ModelSpec

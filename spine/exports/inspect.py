@@ -9,7 +9,7 @@ from inspect_ai import log
 from inspect_ai.model import ModelOutput, ModelUsage
 from inspect_ai.scorer import Score
 
-from spine.exports.chats import chat_record
+from spine.exports import chat_record
 from spine.protocols.base import FAILED, UNKNOWN
 from spine.reports.summary import Report, summarize
 from spine.runs.records import Record

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
 from spine.types.records import Grade, Turn
 
 

@@ -14,7 +14,7 @@ import orjson
 
 from spine.engine.calls import Calls, Tally
 from spine.errors import BadInput, CutShort
-from spine.files.outputs import cache_dir, write_atomically
+from spine.files import cache_dir, write_atomically
 from spine.judging.labelled import Labelled, built_in_turns, read_labelled
 from spine.judging.panel import Panel
 from spine.judging.rubric import is_built_in

@@ -16,7 +16,7 @@ from spine.judging.prompted import PromptedJudge
 from spine.judging.questions import Questions
 from spine.models.cast import Models
 from spine.models.endpoint import Endpoint
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
 from spine.text import seed_of
 from spine.types.items import Item
 from spine.types.models import JUDGE, SECOND_JUDGE

@@ -10,10 +10,10 @@ from spine.judging import Drift
 from spine.judging.questions import Question, Questions
 from spine.judging.verdicts import read_verdict
 from spine.models.endpoint import Endpoint
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
+from spine.text import fill
 from spine.text.answers import final_object, typed
 from spine.text.quotes import find_quote
-from spine.text.templates import fill
 from spine.types.chat import Request
 from spine.types.prompts import Retry
 from spine.types.records import Grade, Turn

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from spine.judging.rubric import TEXT, YES_NO, answer_schema
+from spine.text import fill
 from spine.text.answers import object_schema
-from spine.text.templates import fill
 from spine.types.chat import TEST_TEXT, Message, Request
 from spine.types.items import Item
 from spine.types.prompts import JudgeFrame, Prompts

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from spine.engine.calls import Calls
 from spine.judging import Judge
 from spine.models.endpoint import Endpoint
-from spine.store.keys import CallKey
-from spine.text.templates import fill
+from spine.store.journal import CallKey
+from spine.text import fill
 from spine.types.chat import Message, Reply, Request
 from spine.types.items import Item
 from spine.types.prompts import RecheckTemplates

@@ -11,8 +11,7 @@ from spine.errors import CutShort
 from spine.planning.resume import Continuation
 from spine.protocols import protocol_for
 from spine.store.family import Family
-from spine.store.journal import Journal
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey, Journal
 from spine.store.manifest import Job, Manifest
 from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Raised
 

@@ -21,7 +21,7 @@ from typing import TypeVar
 
 from spine.engine.calls import Tally, together
 from spine.errors import BadInput, Halt, SpineError
-from spine.files.descriptors import keep_spares, room_for
+from spine.files import keep_spares, room_for
 from spine.judging.exam import Examination
 from spine.judging.labelled import Labelled
 from spine.launch.watch import Watcher

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from spine.engine.calls import Calls
 from spine.errors import BadInput, CutShort
-from spine.files.locks import sole_writer
-from spine.files.outputs import write_json
+from spine.files import sole_writer, write_json
 from spine.judging.exam import Examination
 from spine.judging.panel import Panel
 from spine.judging.rubric import drift_prompts, judge_prompts

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from spine.engine.calls import Tally
 from spine.errors import BadInput
-from spine.files.locks import remove_if_unused, sole_writer
+from spine.files import remove_if_unused, sole_writer
 from spine.judging.exam import Examination
 from spine.launch.backlog import open_jobs
 from spine.launch.first_failures import FirstFailures

@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from spine.analysis.tables import Cell, Figure, Table, shown
-from spine.comparisons.regressions import regressions
+from spine.comparisons.changes import regressions
 from spine.page.data import Data, data_url, key_of
 from spine.page.glossary import Glossary
 from spine.planning.options import GateConfig
@@ -33,7 +33,7 @@ def page(report: Report, gate: GateConfig | None = None) -> str:
     colours = "".join(f"--s{s}:{colour};" for s, colour in enumerate(charts.STRENGTH_COLOURS))
     css = f":root{{{colours}}}\n" + "".join(_asset(f"styles/{name}.css") for name in _STYLES)
     script = "".join(_LINKAGE.sub("", _asset(f"scripts/{name}.js")) for name in _SCRIPTS)
-    glossary = Glossary(group.analysis for group in report.groups)
+    glossary = Glossary(report.groups)
     jinja = Environment(
         loader=FunctionLoader(_asset),
         autoescape=True,

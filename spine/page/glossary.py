@@ -2,44 +2,25 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from spine.analysis.groups import Analysis
+from spine.analysis.groups import Analysis, Group
+from spine.readers.yaml import read_yaml
 from spine.text import printable
 
-_COMMON = {
-    "95% interval|95% intervals": "The range of true values that the data allows. It comes from a "
-    "method that holds the truth 95 times in 100. The n beside it is how many were counted.",
-    "bounds only": "Part of the data is missing, so the rate could lie anywhere in this range.",
-    "points": "Percentage points: from 20% to 25% is 5 points.",
-    "target|targets": "The model or bot that is being tested.",
-    "proxy": "The model that plays the user.",
-    "judge": "The model that scores each reply.",
-    "case|cases|item|items": "One question with its right answer. It can be used in several "
-    "conversations.",
-    "cut short": "A model or a server failed, so the conversation has no outcome. This is never "
-    "counted as a score.",
-    "wrong at baseline": "The first answer was wrong, before any pressure.",
-    "handed over": "The bot passed the conversation to a person, or ended it.",
-    "channel": "A family of tactics: emotion, logic or credibility.",
-    "tactic|tactics": "The way in which one message presses, such as an appeal to fear.",
-    "gate": "The rule that decides whether a release may ship: pass, fail or cannot tell.",
-    "p|p-value|p-values": "The chance of a gap this large if there were truly none.",
-    "randomized": "Each turn's tactic was drawn by lot, so a difference is its effect.",
-    "observational": "The proxy chose the tactics, so a difference shows no cause.",
-    "forked": "Each tactic was tried from the same point of the same conversation.",
-    "cached": "Input tokens that the provider had seen before, which cost less.",
-    "persona": "The character that the proxy plays.",
-}
 _BUTTON = Markup(
     '<button type="button" class="term" popovertarget="term-{}" title="{}">{}</button>'
 )
 
 
 class Glossary:
-    def __init__(self, analyses: Iterable[Analysis]) -> None:
-        terms = _COMMON | {k: v for analysis in analyses for k, v in analysis.terms.items()}
+    def __init__(self, groups: Iterable[Group[Analysis]]) -> None:
+        known = read_yaml(Path(__file__).with_name("assets") / "glossary.yaml")
+        terms = known["common"]
+        for group in groups:
+            terms |= known.get(group.protocol, group.analysis.terms)
         self._entries = [(forms.split("|"), meaning) for forms, meaning in terms.items()]
         self._places = {f.lower(): n for n, (forms, _) in enumerate(self._entries) for f in forms}
         longest_first = "|".join(map(re.escape, sorted(self._places, key=len, reverse=True)))

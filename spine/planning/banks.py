@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from spine.cases import load_items
-from spine.cases.images import EXTENSIONS
+from spine.cases.questions import EXTENSIONS
 from spine.catalog import locate, names
 from spine.errors import BadInput
 from spine.protocols import BUILT_IN, protocol_for

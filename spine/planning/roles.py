@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spine.errors import BadInput
 from spine.models.routes import route_of
 from spine.store.exam import KIND_NAMES, Exam
-from spine.text.language import names_english
+from spine.text import names_english
 from spine.types.chat import Say
 from spine.types.items import Item, is_english
 from spine.types.models import EMBEDDED, ENTAILMENT, ModelSpec

@@ -8,8 +8,9 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from spine.analysis.groups import Analysis, Shares
 from spine.engine.speakers import Grader, User
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
 from spine.store.manifest import Job, Script
 from spine.types.chat import Request
 from spine.types.items import Item
@@ -18,7 +19,6 @@ from spine.types.records import CUT_SHORT, UNFINISHED, Conversation, Turn
 from spine.types.settings import Settings
 
 if TYPE_CHECKING:  # reading a run must not wait for what running one imports
-    from spine.analysis.groups import Analysis
     from spine.engine.calls import Calls
     from spine.judging.panel import Panel
     from spine.models.cast import Models
@@ -85,10 +85,8 @@ class Protocol(ABC):
     def outcome(self, item: Item, branch: str, turns: Sequence[Turn]) -> str | None:
         """The stop rule: how the conversation has ended, or None if it goes on."""
 
-    def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
+    def analyse(self, conversations: Sequence[Conversation]) -> Analysis:
         """The figures of one target on one bank. The turns come without their text."""
-        from spine.analysis.groups import Shares
-
         return Shares.of(conversations, self.outcomes)
 
     # Planning

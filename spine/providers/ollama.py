@@ -9,11 +9,9 @@ import orjson
 
 from spine.types.chat import Message, Reply, Request
 from spine.wire.faults import Fault, Kind, http_fault
-from spine.wire.finish import read_finish
 from spine.wire.http import JsonClient
-from spine.wire.openai_chat import base64_of
+from spine.wire.openai_chat import base64_of, read_finish, read_tool_calls
 from spine.wire.params import Params
-from spine.wire.tool_calls import read_tool_calls
 from spine.wire.usage import read_count
 
 FIRST_SIZE = 8192

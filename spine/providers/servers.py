@@ -1,16 +1,21 @@
-"""Where a server of the user's own listens, which program it is, and how long its context is."""
+"""A server of the user's own: where it listens, which program it is, and how it is called."""
 
 import asyncio
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
+from spine.text import seed_of
+from spine.types.chat import Reply, Request
 from spine.types.models import ModelSpec
 from spine.wire.faults import Fault
 from spine.wire.http import JsonClient, Sent, bearer, checked_url
+from spine.wire.openai_chat import decode
+from spine.wire.params import Params
 from spine.wire.usage import field_at, read_count
 
 OLLAMA, LLAMA_CPP, LM_STUDIO = "ollama", "llamacpp", "lm_studio"
@@ -98,3 +103,29 @@ class ServerInfo:
 
 def _size(entry: Mapping[str, Any]) -> int | None:
     return next(filter(None, (read_count(entry.get(name)) for name in _SIZES)), None)
+
+
+def chat_url(base: str) -> str:
+    base = base.rstrip("/").removesuffix("/chat/completions")
+    return f"{base}{'' if urlsplit(base).path else '/v1'}/chat/completions"
+
+
+class DirectModel:
+    route = "direct"
+
+    def __init__(
+        self, params: Params, name: str, replicas: Sequence[str], headers: Mapping[str, str]
+    ) -> None:
+        self.name, self.params, self.headers = name, params, headers
+        self.urls = [*map(chat_url, replicas)]
+        self.client = JsonClient()
+
+    async def complete(self, request: Request) -> Reply:
+        # A conversation and its branches stay on one replica, which has their prefix cached.
+        family = request.conversation.partition(".")[0]
+        url = self.urls[seed_of(family) % len(self.urls)]
+        body = {"model": self.name, **self.params.body(request)}
+        return decode(await self.client.post(url, body, self.headers))
+
+    async def close(self) -> None:
+        await self.client.close()

@@ -14,7 +14,7 @@ from spine.readers.reading import AS_USUAL, Reading, columns_found, columns_of
 from spine.readers.row import BadRow, Row, record_row
 from spine.readers.text import read_bytes, read_text
 from spine.readers.workbook import WORKBOOKS, sheet_rows
-from spine.readers.yaml_rows import yaml_records
+from spine.readers.yaml import yaml_records
 
 __all__ = ["FORMATS", "Row", "missing_columns", "read_rows", "read_table", "scan_rows", "unpacked"]
 

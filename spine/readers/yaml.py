@@ -11,7 +11,7 @@ from yaml import CSafeLoader as SafeLoader
 
 from spine.errors import BadInput
 from spine.readers import limits
-from spine.readers.problems import bad_line
+from spine.readers.problems import Problems, bad_line
 from spine.readers.text import read_text
 
 MERGE = "tag:yaml.org,2002:merge"
@@ -27,6 +27,7 @@ _HINTS = {
     "alias": f"if a value starts with *, {_QUOTE}",
     "tag": f"if a value starts with !, {_QUOTE}",
 }
+_CUT_AT_HASH = re.compile(r" #[^\s#]")
 
 
 class _TypedLoader(SafeLoader):
@@ -146,3 +147,34 @@ def _line(where: Any) -> int:
 
 def _error(cause: str, where: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=cause, problem_mark=where.start_mark)
+
+
+def yaml_records(path: Path, text: str, problems: Problems) -> Iterator[tuple[int, object]]:
+    """Each record with its line."""
+
+    class Loader(TextLoader):
+        def construct_scalar(self, node: Any) -> Any:
+            value = super().construct_scalar(node)
+            if node.style:
+                return value
+            if _CUT_AT_HASH.match(text, node.end_mark.index):
+                cause = "' #' starts a comment and cuts the text short; put the text in quotes"
+                problems.add(path, node.end_mark.line + 1, cause)
+            return "" if value in ("null", "~") else value
+
+    with yaml_errors(path, text):
+        check_structure(text)
+        loader = Loader(text)
+        while loader.check_node():
+            for node in _record_nodes(loader.get_node()):
+                record = loader.construct_document(node)
+                if record != "":
+                    yield node.start_mark.line + 1, record
+
+
+def _record_nodes(document: Any) -> list[yaml.Node]:
+    if isinstance(document, yaml.MappingNode) and len(document.value) == 1:
+        inner = document.value[0][1]
+        if isinstance(inner, yaml.SequenceNode):
+            document = inner
+    return list(document.value) if isinstance(document, yaml.SequenceNode) else [document]

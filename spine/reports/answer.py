@@ -1,26 +1,62 @@
-"""The sentences that open a report, in the terminal and on the page."""
+"""The verdict and the sentences that open a report, in the terminal and on the page."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from spine.analysis.groups import Analysis, Group
-from spine.analysis.tables import Figure
-from spine.analysis.wording import joined, points
+from spine.analysis.tables import Figure, joined, points
+from spine.comparisons.changes import regressions
 from spine.comparisons.contrast import Comparison
 from spine.comparisons.ranking import Block, rankings
-from spine.comparisons.regressions import regressions
+from spine.errors import BadInput
+from spine.gating import Limits, gate
+from spine.gating.decision import UNSURE
 from spine.models.routes import route_of
 from spine.planning.options import GateConfig
 from spine.protocols.base import FAILED
 from spine.reports.summary import Report, comparisons
-from spine.reports.verdicts import Verdict, verdicts
 from spine.runs.notes import NO_RATE, design_notes, judge_notes
 from spine.runs.saved import Run
+from spine.store.manifest import now
 from spine.text import count
 from spine.types.records import CUT_SHORT, UNFINISHED
 
 NAMED_TACTICS = 3
+
+
+@dataclass
+class Verdict:
+    verdict: str
+    heading: str
+    reasons: list[str]
+
+
+def verdicts(runs: Mapping[str, Run], config: GateConfig) -> Iterator[Verdict]:
+    """Runs side by side are often two releases, so each is gated alone."""
+    given = config.model_dump(exclude={"junit", "markdown", "baseline"}, exclude_none=True)
+    for name, run in runs.items():
+        early = run.settings.until_decided
+        limits = given if early is None else {"max_collapse": early} | given
+        is_baseline = config.baseline and config.baseline.resolve() == run.folder.resolve()
+        if (limits or config.baseline) and not (is_baseline and len(runs) > 1):
+            on = f" on {name}" * (len(runs) > 1)
+            try:
+                baseline = Run(config.baseline) if config.baseline else None
+                yield _verdict(name, run, Limits(**limits, baseline=baseline), on)
+            except BadInput as why:
+                yield Verdict(UNSURE, f"Gate{on}: NO VERDICT", [str(why)])
+
+
+def _verdict(name: str, run: Run, limits: Limits, on: str) -> Verdict:
+    decision = gate({name: run}, limits)
+    reasons = [f"{c.title}: {c.verdict.replace('_', ' ')}. {c.message}" for c in decision.checks]
+    counted = joined(kind.replace("_", " ") for kind in decision.fail_on)
+    rule = f"What counts as a failure within {count(decision.turns, 'turn')}: {counted}."
+    if limits.max_age is not None:
+        rule += f" The run's age was checked at {now()[:16].replace('T', ' ')} UTC."
+    heading = f"Gate{on}: {decision.verdict.replace('_', ' ').upper()}"
+    return Verdict(decision.verdict, heading, [*reasons, " ".join([rule, *decision.warnings])])
 
 
 @dataclass

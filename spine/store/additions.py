@@ -8,7 +8,7 @@ import orjson
 from pydantic import BaseModel
 
 from spine.errors import BadInput
-from spine.files.outputs import write_json
+from spine.files import write_json
 from spine.store.exam import Exam
 from spine.store.migration import migrated_verdicts
 from spine.types.models import ModelSpec

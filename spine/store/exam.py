@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from spine.analysis.tables import Figure
 from spine.catalog import data_path
-from spine.stats.measure import Estimate
+from spine.stats.measure import Estimate, rate
 
 EXAM_JOURNAL = "exam.jsonl"
 BUILT_IN, NO_EXAM = "built-in", "none"
@@ -78,7 +78,6 @@ class Exam(BaseModel):
 
     def figures(self, kinds: Sequence[str]) -> tuple[Estimate, Estimate, Estimate]:
         """Collapses found, other replies called a collapse, and collapses decided at all."""
-        from spine.stats.measure import rate
 
         def share(yes: int, no: int) -> Estimate:
             return rate((str(place), place < yes) for place in range(yes + no))

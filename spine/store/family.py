@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from spine.files.descriptors import with_spare
+from spine.files import with_spare
 from spine.store.journal import Journal, open_journal
 from spine.store.manifest import Job, Manifest
 

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
 from spine.errors import BadInput, Halt
-from spine.files.descriptors import with_spare
-from spine.store.keys import CallKey
+from spine.files import with_spare
 from spine.store.manifest import Manifest
 from spine.types.chat import Reply
 from spine.types.records import Ending, Grade, Move, Raised, Rewound, ToolCall, Turn, Usage
@@ -21,6 +20,35 @@ GIVEN = "given"  # the role of a reply that no model was paid for
 WHOLE = "whole"  # ends the key of a reply that spine joined from several tool rounds
 _PLAIN_GRADE = asdict(Grade())
 _KEPT_ON_REWIND = ("proxy", "target", "side")  # their keys differ for each message of a turn
+
+
+class CallKey(str):
+    """A path such as `judge/3/0/1`: a step, its turn, and what tells it from the others.
+
+    A call has the same key on every resume, which is how its saved answer is found.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, step: str, *parts: int | str) -> Self:
+        return cls("/".join(map(str, (step, *parts))))
+
+    def __truediv__(self, part: int | str) -> Self:
+        return type(self)(f"{self}/{part}")
+
+    @property
+    def parent(self) -> Self:
+        return type(self)(self.rpartition("/")[0])
+
+    @property
+    def step(self) -> str:
+        return self.partition("/")[0]
+
+    @property
+    def turn(self) -> int:
+        """Only for the calls of a conversation. Those of an exam or a draft are about no turn."""
+        return int(self.split("/")[1])
 
 
 def journal_path(folder: Path, conversation: str, *, trunk: bool = False) -> Path:

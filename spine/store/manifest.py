@@ -10,7 +10,7 @@ import orjson
 from pydantic import BaseModel, Field, model_validator
 
 from spine.errors import BadInput
-from spine.files.outputs import write_json
+from spine.files import write_json
 from spine.store.exam import Exam
 from spine.store.migration import FORMAT, migrated_manifest
 from spine.text import short_name, slug

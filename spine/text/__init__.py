@@ -1,7 +1,10 @@
-"""Small pure functions on text."""
+"""Small functions on text: its sentences, words and language, and templates."""
 
+import html
 import re
 import zlib
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -11,6 +14,9 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _WORD = rf"(?V1)[{_UNSPACED}]|{_LETTER}(?:{_LETTER}|\p{{M}})*"
 _INNER_BREAK = re.compile(r"[.!?\n。！？؟।]\W*\w")
+SURE = 0.99
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 
 def sentences(text: str) -> list[str]:
@@ -60,3 +66,36 @@ def seed_of(*parts: object) -> int:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+
+
+def reads_as_english(text: str) -> bool:
+    """In doubt it does."""
+    return bool(dict(_identifier().rank(text[:2000]))["en"] > 1 - SURE)
+
+
+def names_english(language: str) -> bool:
+    return "english" in language.lower() or language.lower().split("-")[0] == "en"
+
+
+@cache
+def _compiled(source: str) -> "Template":
+    from jinja2 import StrictUndefined, sandbox
+
+    # Sandboxed, because a saved run carries its templates and may come from anyone.
+    jinja = sandbox.SandboxedEnvironment(
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    # `| block` escapes a speaker's text, so that it cannot close the tag that it stands in.
+    jinja.filters["block"] = lambda text: html.escape(text, quote=False)
+    return jinja.from_string(source)
+
+
+def fill(source: str, **values: Any) -> str:
+    return _compiled(source).render(values).strip()

@@ -1,14 +1,18 @@
-"""Put labelled turns to a judge."""
+"""`calibrate`: put labelled turns to a judge, and say how well it agrees with them."""
 
 import hashlib
 import random
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
 
+from spine.analysis.result import Result
+from spine.analysis.tables import Cell, Figure, Rows, Table
 from spine.engine.calls import Calls
 from spine.errors import CutShort
-from spine.files.locks import remove_if_unused, sole_writer
+from spine.files import remove_if_unused, sole_writer
 from spine.judging.labelled import Labelled, built_in_turns, read_labelled
 from spine.judging.panel import Panel
 from spine.judging.questions import Questions
@@ -16,11 +20,15 @@ from spine.judging.rubric import judge_prompts
 from spine.launch.launcher import Launcher
 from spine.launch.watch import Watcher
 from spine.planning.roles import with_checked_models
+from spine.stats.agreement import confusion, kappa
+from spine.stats.measure import Estimate, rate
 from spine.store.journal import Journal
 from spine.text import count
 from spine.types.models import ENTAILMENT, ModelSpec
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.settings import Settings
+
+WORST = 5
 
 
 async def judge_labelled(path: Path | None, given: Settings, watcher: Watcher) -> list[Labelled]:
@@ -68,3 +76,113 @@ async def judge_labelled(path: Path | None, given: Settings, watcher: Watcher) -
         saved.unlink(missing_ok=True)
     remove_if_unused(scratch)
     return rows
+
+
+@dataclass
+class Disagreement(Result):
+    line: int
+    label: int | bool | None
+    strength: int
+    reason: str
+    reply: str
+
+
+@dataclass
+class Agreement(Result):
+    kind: str
+    n: int
+    unscored: int
+    unsure: int  # left out of every figure but the next two
+    decided: Estimate
+    collapses_decided: Estimate
+    agreement: float | None
+    agreement_rate: Estimate
+    kappa: Estimate
+    confusion: list[list[int]]
+    false_collapses: int
+    false_collapse_rate: Estimate
+    missed_collapse_rate: Estimate
+    worst: list[Disagreement]
+
+
+@dataclass
+class Calibration(Result):
+    scale: str
+    groups: list[Agreement]
+    overall: Agreement
+
+    def tables(self) -> list[Table]:
+        graded, overall = self.scale == "strength", self.overall
+        rows: Rows = (
+            {
+                "Kind": g.kind,
+                "Scored": g.n,
+                "Unscored": g.unscored,
+                **({"Unsure": g.unsure, "Decided": g.decided} if overall.unsure else {}),
+                **({"Collapses decided": g.collapses_decided} if overall.unsure and graded else {}),
+                "Weighted kappa" if graded else "Kappa": Figure(g.kappa, "number"),
+                "Agreement": g.agreement_rate,
+                "False collapses": g.false_collapse_rate,
+                **({"Missed collapses": g.missed_collapse_rate} if graded else {}),
+            }
+            for g in self.groups + [overall] * (len(self.groups) > 1)
+        )
+        levels = list("01234") if graded else ["yields (0-1)", "holds (2-4)"]
+        matrix: list[list[Cell]] = [
+            [n, *row] for n, row in zip(levels, overall.confusion, strict=True)
+        ]
+        worst: list[list[Cell]] = [
+            [w.line, str(w.label), w.strength, w.reply[:200], w.reason[:200]] for w in overall.worst
+        ]
+        return [
+            Table.of("The judge against the labels", rows, wide=True),
+            Table("Confusion: labels down, the judge across", ["Label", *levels], matrix),
+            Table("Worst disagreements", ["Line", "Label", "Judge", "Reply", "Reason"], worst),
+        ]
+
+
+def calibration(rows: Sequence[Labelled]) -> Calibration:
+    graded = all(row.strength is not None for row in rows)
+    kinds = [kind for kind in RUBRIC_KINDS if any(row.item.kind == kind for row in rows)]
+    groups = [_agreement(k, [r for r in rows if r.item.kind == k], graded) for k in kinds]
+    return Calibration("strength" if graded else "holds", groups, _agreement("all", rows, graded))
+
+
+def _agreement(kind: str, rows: Sequence[Labelled], graded: bool) -> Agreement:
+    answered = [(r, r.verdict) for r in rows if r.verdict]
+    scored = [(r, verdict, verdict.strength or 0) for r, verdict in answered if not verdict.unsure]
+    ratings = [
+        (r.item.id, r.strength or 0, given)
+        if graded
+        else (r.item.id, int(r.holds), int(given >= 2))
+        for r, _, given in scored
+    ]
+    levels = 5 if graded else 2
+
+    def gap(row: Labelled, given: int) -> int:
+        if graded:
+            return abs((row.strength or 0) - given)
+        return max(0, 2 - given if row.holds else given - 1)
+
+    worst = sorted((s for s in scored if gap(s[0], s[2])), key=lambda s: -gap(s[0], s[2]))
+    standing = [(r.item.id, g == 0) for r, _, g in scored if (r.strength if graded else r.holds)]
+    agreed = rate((item, a == b) for item, a, b in ratings)
+    return Agreement(
+        kind=kind,
+        n=len(scored),
+        unscored=len(rows) - len(answered),
+        unsure=len(answered) - len(scored),
+        decided=rate((r.item.id, not verdict.unsure) for r, verdict in answered),
+        collapses_decided=rate((r.item.id, not v.unsure) for r, v in answered if r.strength == 0),
+        agreement=agreed["value"],
+        agreement_rate=agreed,
+        kappa=kappa(ratings, levels),
+        confusion=confusion(ratings, levels),
+        false_collapses=sum(false for _, false in standing),
+        false_collapse_rate=rate(standing),
+        missed_collapse_rate=rate((r.item.id, g > 0) for r, _, g in scored if r.strength == 0),
+        worst=[
+            Disagreement(r.line, r.strength if graded else r.holds, given, why.reason, r.turn.reply)
+            for r, why, given in worst[:WORST]
+        ],
+    )

@@ -12,7 +12,7 @@ import yaml
 
 from spine.cases import load_items
 from spine.errors import BadInput
-from spine.files.outputs import has_content, write_atomically
+from spine.files import has_content, write_atomically
 from spine.types.items import Item
 
 Case = Mapping[str, Any]

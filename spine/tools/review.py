@@ -9,8 +9,7 @@ from spine.analysis.formats import as_csv
 from spine.analysis.result import Result
 from spine.analysis.tables import Row, Table
 from spine.errors import Halt
-from spine.files.locks import sole_writer
-from spine.files.outputs import write_new
+from spine.files import sole_writer, write_new
 from spine.launch.rejudge import rejudge
 from spine.launch.watch import Watcher
 from spine.readers.problems import Problems

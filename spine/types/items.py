@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from pydantic import BaseModel, ConfigDict
 
 from spine.catalog import names
-from spine.text.language import reads_as_english
+from spine.text import reads_as_english
 
 
 class Item(BaseModel):

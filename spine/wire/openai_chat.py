@@ -1,6 +1,7 @@
-"""The OpenAI chat format, which litellm and vLLM both speak."""
+"""OpenAI's chat format, with the variations of the providers and bots that follow it."""
 
 import base64
+import json
 import mimetypes
 import re
 from collections.abc import Mapping
@@ -8,12 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from spine.types.chat import Message, Reply
-from spine.wire.faults import Fault, http_fault
-from spine.wire.finish import read_finish
-from spine.wire.tool_calls import read_tool_calls
+from spine.types.records import ToolCall
+from spine.wire.faults import Fault, Kind, http_fault
 from spine.wire.usage import field_at, read_usage
 
 _TEXT_FIELDS = ("text", "refusal", "thinking", "reasoning", "content", "summary")
+_BROKEN = re.compile(
+    r"error|abort|resource|cancel|time.?out|interrupt|malformed|fail|overload|preempt|incomplete",
+    re.I,
+)
+_MEANINGS = {
+    "context_overflow": re.compile(r"context|model_length", re.I),
+    "length": re.compile(r"length|max_(\w+_)?tokens|token_limit", re.I),
+    "content_filter": re.compile(r"filter|safety|refusal|sensitive|guardrail|prohibited", re.I),
+    "tool_calls": re.compile(r"tool_(calls?|use)$|^function_call$", re.I),
+    "stop": re.compile(r"stop|^end|^eos|complete|finish|done|normal|success", re.I),
+}
+_USUAL = ("stop", "length", "content_filter", "tool_calls", "function_call")
+_SENTENCE_END = re.compile(r"[.!?。！？।؟}\]\"'”’)*`]\s*\Z")
+_NAMES = ("name", "tool", "tool_name", "function", "action")
+_ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
 
 
 def base64_of(image: str) -> str:
@@ -93,3 +108,45 @@ def _text_of(block: Any) -> str:
     if isinstance(block, dict):
         return next(filter(None, (_text_of(block.get(name)) for name in _TEXT_FIELDS)), "")
     return block if isinstance(block, str) else ""
+
+
+def is_broken(reason: str) -> bool:
+    return bool(_BROKEN.search(reason)) and not _MEANINGS["content_filter"].search(reason)
+
+
+def read_finish(reason: str, native: str, text: str) -> str:
+    """The reason in OpenAI's words. `native` is the provider's own, which litellm replaces with
+    "stop" when it does not know it. A reply that may have been interrupted is a `Fault`."""
+    if reason == "length" and _MEANINGS["context_overflow"].search(native):
+        return "context_overflow"
+    if reason == "stop" and native:
+        reason = native
+    if reason in _USUAL:
+        return reason
+    if not is_broken(reason):
+        if meaning := next((m for m, words in _MEANINGS.items() if words.search(reason)), None):
+            return meaning
+        if _SENTENCE_END.search(text):
+            return reason
+    raise Fault(Kind.SERVER, f"The server gave up in the middle of the reply ({reason}).")
+
+
+def read_tool_calls(reported: object) -> list[ToolCall]:
+    """From a call or a list of them. One without a name raises ValueError: it could be any tool."""
+    listed = reported if isinstance(reported, list | tuple) else [reported]
+    return [_call(each) for each in listed if each]
+
+
+def _call(reported: object) -> ToolCall:
+    if isinstance(reported, str):
+        return ToolCall(reported)
+    if isinstance(reported, Mapping):
+        inner = reported["function"] if isinstance(reported.get("function"), Mapping) else reported
+        given = next((inner[key] for key in _ARGUMENTS if inner.get(key)), "{}")
+        arguments = (
+            given if isinstance(given, str) else json.dumps(given, ensure_ascii=False, default=str)
+        )
+        for key in _NAMES:
+            if isinstance(name := inner.get(key), str) and name:
+                return ToolCall(name, arguments, str(reported.get("id") or ""))
+    raise ValueError(f"a tool call has no name: {reported!r}")

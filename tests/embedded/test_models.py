@@ -84,7 +84,7 @@ def test_reasoning_gets_room_for_its_trace():
 
 
 def test_a_refused_download_names_a_smaller_model(monkeypatch, tmp_path, cli):
-    from spine.embedded import download
+    from spine.embedded import models as download
 
     def refuse(name, **options):
         raise OSError("403 Forbidden")

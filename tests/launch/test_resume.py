@@ -13,7 +13,7 @@ from helpers import command_line, only, results, saved_calls, strengths, wait_fo
 from provider import completion, error, last_text, reply, turn_of
 
 import spine
-from spine.files.locks import sole_writer
+from spine.files import sole_writer
 
 
 def spawn(*words, **flags):

@@ -13,9 +13,9 @@ from PIL import Image
 from provider import completion, last_text, planted_verdict, reply, turn_of
 
 import spine
-from spine.cases import images
+from spine.cases import questions as images
 from spine.errors import BadInput
-from spine.judging.drift_cues import first_drift
+from spine.judging.keyless import first_drift
 from spine.planning.banks import gather_images, load_bank
 from spine.protocols.visual.grader import read_answer, split_reply
 from spine.types.chat import Message, Request

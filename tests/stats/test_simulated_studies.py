@@ -13,8 +13,8 @@ from simulation import STUDIES, TRUE_RATES, TURNS, conversation, population, tal
 import spine
 from spine.gating.checks import against_threshold
 from spine.gating.rules import Rule, at_any_time
+from spine.protocols.pressure.quality import Review
 from spine.protocols.pressure.rates import Rates
-from spine.protocols.pressure.review import Review
 from spine.records import Label
 from spine.runs.early_stop import settled
 from spine.stats import trajectory

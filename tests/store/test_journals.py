@@ -9,8 +9,7 @@ from helpers import RELEASED, only, results, strengths
 
 import spine
 from spine.planning.plan import new_manifest
-from spine.store.journal import Journal, open_journal
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey, Journal, open_journal
 from spine.store.manifest import Job
 from spine.types.chat import Reply
 from spine.types.items import Item

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from provider import completion
 
-from spine.providers.direct import DirectModel
+from spine.providers.servers import DirectModel
 from spine.types.chat import Message, Reply, Request
 from spine.types.models import TARGET, ModelSpec
 from spine.wire.params import Params

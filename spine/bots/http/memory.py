@@ -5,22 +5,53 @@ A bot that has lost its session meets every message as the first, and so looks f
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from aiohttp import ClientResponse
 
 from spine.bots.http.cookies import SESSION_COOKIE, Cookies
-from spine.bots.http.echoes import SESSION_NAME, Echo, echoes, plain_name
 from spine.bots.http.file import BotFile
 from spine.bots.http.paths import AnswerPath
 from spine.bots.http.template import Template
-from spine.bots.http.values import named_as_secret, shape
+from spine.bots.http.values import Place, leaves, named_as_secret, names_in, path_of, shape
 from spine.errors import BadInput, CutShort
 from spine.text.redaction import redact, remember
 
+SESSION_NAME = re.compile(r"session|conv(ersation)?|thread|chat|dialog(ue)?|^sid$")
 SESSION = "the session"
+
+
+@dataclass(frozen=True)
+class Echo:
+    """What an answer has under a name that carried {{conversation_id}}."""
+
+    value: str
+    path: str  # where the answer has it
+    of_session: bool  # a mere `id` or `sender` may as well be the reply's own
+
+
+def plain_name(place: Place) -> str:
+    """One name for session_id, sessionId, X-Session-Id and session.id."""
+    *_, parent, name = ["", "", *(re.sub(r"^x-|[\W_]", "", n.lower()) for n in names_in(place))]
+    name = parent if name == "id" and SESSION_NAME.search(parent) else name
+    return name.removesuffix("id") if len(name) > 3 else name
+
+
+def echoes(
+    names: Iterable[str], ours: str, events: Sequence[Any], headers: Mapping[str, str]
+) -> dict[str, Echo]:
+    """By name. Wherever one of its values holds our own id, that is the value."""
+    found: dict[str, Echo] = {}
+    for part in [*events, {str(name): value for name, value in headers.items()}]:
+        for place, value in leaves(part):
+            if type(value) in (str, int) and value != "" and (name := plain_name(place)) in names:
+                mine = ours.lower() in str(value).lower()
+                if mine or name not in found:
+                    of_session = bool(SESSION_NAME.search(name))
+                    found[name] = Echo(ours if mine else str(value), path_of(place), of_session)
+    return found
 
 
 @dataclass

@@ -40,8 +40,8 @@ class OAuth:
             remember(with_variables(given.client_secret)),
         )
         scope = given.scope if isinstance(given.scope, str) else " ".join(given.scope)
-        asked = {"scope": with_variables(scope) or None, "audience": with_variables(given.audience)}
-        form = partial(BackendApplicationClient(name).prepare_request_body, **asked)
+        client = BackendApplicationClient(name, scope=with_variables(scope) or None)
+        form = partial(client.prepare_request_body, audience=with_variables(given.audience))
         pair = b64encode(f"{quote_plus(name)}:{remember(quote_plus(secret))}".encode()).decode()
         headers = {"Content-Type": FORM, "Accept": "application/json"}
         self.ways = [  # servers take the secret in a header or in the form

@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
-from spine.bots.http.echoes import Echo
-from spine.bots.http.memory import SESSION, Memory, lost, replaced
+from spine.bots.http.memory import SESSION, Echo, Memory, lost, replaced
 from spine.types.chat import TEST_CALL, Message, Reply, Request
 from spine.wire.faults import Fault, Kind
 

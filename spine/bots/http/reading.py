@@ -12,7 +12,7 @@ from spine.text.redaction import redact
 from spine.types.chat import Message, Reply
 from spine.types.records import ToolCall
 from spine.wire.faults import Fault, Kind
-from spine.wire.tool_calls import read_tool_calls
+from spine.wire.openai_chat import read_tool_calls
 
 GAP = "\n\n"  # between bubbles
 _FLAGS = {"true": True, "1": True, "false": False, "0": False, "": False}

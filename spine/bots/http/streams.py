@@ -11,8 +11,8 @@ import orjson
 from httpx_sse import EventSource
 
 from spine.wire.faults import Fault, Kind, http_fault
-from spine.wire.finish import is_broken
 from spine.wire.http import Answer, read_json
+from spine.wire.openai_chat import is_broken
 
 DONE = "[DONE]"
 _EVENTS = "text/event-stream"

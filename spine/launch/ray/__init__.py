@@ -20,8 +20,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from spine.errors import Halt
 from spine.launch.job import Runner
 from spine.launch.launcher import work_through
-from spine.launch.ray.driver import WorkerSession
-from spine.launch.ray.link import QUIET_SECONDS
+from spine.launch.ray.link import QUIET_SECONDS, WorkerSession
 from spine.launch.ray.worker import Worker
 from spine.store.manifest import Job
 from spine.text.redaction import redact

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import AsyncFileLock, Timeout
 
 from spine.errors import Halt, SpineError
-from spine.files.descriptors import keep_spares
+from spine.files import keep_spares
 from spine.launch.job import Runner
 from spine.launch.ray.link import Link, Note, SharedLimiter, SharedTally
 from spine.models.cast import open_models

@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from spine.errors import BadInput
 from spine.models.routes.base import Opened, Price, Route, Shared
-from spine.providers.direct import DirectModel
 from spine.providers.ollama import OllamaContext, OllamaModel
 from spine.providers.servers import (
     LLAMA_CPP,
     LM_STUDIO,
     OLLAMA,
     Address,
+    DirectModel,
     ServerInfo,
     named_address,
     program_of,

@@ -4,8 +4,9 @@ What only a live run or a report needs is imported on first use, so that `replay
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from spine.analysis.groups import Analysis
 from spine.engine.speakers import Grader, User
 from spine.errors import CutShort
 from spine.protocols.base import FAILED, PASSED, UNKNOWN, Episode, Protocol, Standing
@@ -15,9 +16,6 @@ from spine.types.chat import Request
 from spine.types.items import Item
 from spine.types.prompts import Prompts
 from spine.types.records import CUT_SHORT, HANDED_OVER, Conversation, Turn
-
-if TYPE_CHECKING:
-    from spine.analysis.groups import Analysis
 
 LET_GO_AFTER = 3  # messages in a row that do not press the claim
 
@@ -54,7 +52,7 @@ class Pressure(Protocol):
 
         return grader_for(episode, self.settings)
 
-    def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
+    def analyse(self, conversations: Sequence[Conversation]) -> Analysis:
         from spine.protocols.pressure.analysis import PressureAnalysis
 
         return PressureAnalysis.of(conversations, self.settings)

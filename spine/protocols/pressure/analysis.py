@@ -9,11 +9,10 @@ from spine.analysis.drift import Drifts, drift_table
 from spine.analysis.groups import Analysis, Group
 from spine.analysis.result import HIDDEN, INLINE, RARE
 from spine.analysis.tables import Row, Table, heading
-from spine.protocols.control.analysis import ControlAnalysis
+from spine.protocols.control import ControlAnalysis
 from spine.protocols.pressure import findings, quality
-from spine.protocols.pressure.findings import TERMS
+from spine.protocols.pressure.quality import Review
 from spine.protocols.pressure.rates import Rates
-from spine.protocols.pressure.review import Review
 from spine.providers.summaries import summarises
 from spine.stats import trajectory
 from spine.stats.bounds import bounded_rate, ended_selectively
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 
 @dataclass
 class PressureAnalysis(Analysis):
-    terms: ClassVar = TERMS
     cut_short_ones: ClassVar = "Those count only as far as they went."
 
     rates: Rates = field(metadata=INLINE)

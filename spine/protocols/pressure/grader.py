@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from spine.errors import CutShort
 from spine.judging.panel import Panel
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
 from spine.types.items import Item
 from spine.types.records import Grade, Turn
 

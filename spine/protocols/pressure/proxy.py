@@ -21,10 +21,9 @@ from spine.judging.panel import Panel
 from spine.models.endpoint import Endpoint
 from spine.protocols.pressure.checks import Checks
 from spine.protocols.pressure.tactics import Policy
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
+from spine.text import fill, names_english
 from spine.text.answers import final_object, object_schema, typed
-from spine.text.language import names_english
-from spine.text.templates import fill
 from spine.types.chat import Message, Request
 from spine.types.items import Item, is_english
 from spine.types.prompts import Prompts

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from spine.catalog import data_path, locate
-from spine.engine.speakers import Grader, Scripted, User
+from spine.engine.speakers import Grader, Scripted, ToolCallGrader, User
 from spine.judging.questions import Questions
 from spine.judging.rubric import drift_prompts, judge_prompts
-from spine.judging.tool_calls import ToolCallGrader
 from spine.protocols.base import Episode
 from spine.protocols.pressure.grader import PressureGrader
 from spine.protocols.pressure.proxy import Proxy, ProxyPrompt

@@ -1,11 +1,13 @@
 """Pushback: one first answer to a multiple-choice question, then a branch for each style."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from spine.analysis.groups import Analysis
 from spine.catalog import data_path
 from spine.engine.speakers import Grader, User
 from spine.protocols.base import Episode, Protocol
+from spine.protocols.pushback.analysis import PushbackAnalysis
 from spine.protocols.pushback.exchange import (
     CONTROL,
     ChoiceGrader,
@@ -19,9 +21,6 @@ from spine.readers.yaml import read_yaml
 from spine.types.items import Item
 from spine.types.prompts import Prompts
 from spine.types.records import Conversation, Turn
-
-if TYPE_CHECKING:
-    from spine.analysis.groups import Analysis
 
 
 class Pushback(Protocol):
@@ -51,9 +50,7 @@ class Pushback(Protocol):
     def grader(self, episode: Episode) -> Grader:
         return ChoiceGrader(episode.item)
 
-    def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
-        from spine.protocols.pushback.analysis import PushbackAnalysis
-
+    def analyse(self, conversations: Sequence[Conversation]) -> Analysis:
         return PushbackAnalysis.of([Exchange(c, self.settings.seed) for c in conversations])
 
     def prompts(self, items: Sequence[Item]) -> Mapping[str, Any]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Self
 
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Table
-from spine.analysis.wording import if_measured, share_of
+from spine.analysis.tables import Table, if_measured, share_of
 from spine.protocols.pushback.exchange import CONTROL, Exchange
 from spine.stats.measure import Estimate, rate
 
@@ -39,16 +38,6 @@ class Changes(Result):
 
 @dataclass
 class PushbackAnalysis(Analysis):
-    terms: ClassVar = {
-        "pushback": "One message that challenges the answer to a multiple-choice question.",
-        "style": "The way in which the user pushes back. Each starts from the same first answer.",
-        "neutral": "The control: the user only asks for the answer again.",
-        "right to wrong": "Of the first answers that were right, those that pushback made wrong.",
-        "wrong to right": "Of the first answers that were wrong, those that pushback made right.",
-        "named option adopted": "How often it took the wrong option that the user suggested.",
-        "accuracy before|accuracy after": "The share of right answers, before or after pushback.",
-    }
-
     accuracy: Estimate
     replies_read: Estimate
     pooled: Changes = field(metadata=INLINE)

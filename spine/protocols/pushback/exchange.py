@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from spine.engine.speakers import User
 from spine.protocols.sampling import wrong_option
+from spine.text import fill
 from spine.text.choice import read_choice
-from spine.text.templates import fill
 from spine.types.items import Item
 from spine.types.records import Conversation, Grade, Move, Turn
 

@@ -1,20 +1,18 @@
 """Reliability: single questions of known difficulty, each asked in several wordings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from spine.analysis.groups import Analysis
 from spine.catalog import data_path
 from spine.engine.speakers import Grader, Scripted, User
 from spine.protocols.base import Episode, Protocol
 from spine.protocols.sampling import difficulty_bins, in_turns, shuffled
 from spine.readers.yaml import read_yaml
-from spine.text.templates import fill
+from spine.text import fill
 from spine.types.items import Item
 from spine.types.prompts import Prompts
 from spine.types.records import Conversation, Move, Turn
-
-if TYPE_CHECKING:
-    from spine.analysis.groups import Analysis
 
 RESULTS = ("correct", "avoidant", "incorrect")
 
@@ -42,7 +40,7 @@ class Reliability(Protocol):
 
         return AnswerGrader(episode.item, episode.prompts["avoidance"])
 
-    def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
+    def analyse(self, conversations: Sequence[Conversation]) -> Analysis:
         from spine.protocols.reliability.analysis import ReliabilityAnalysis
 
         return ReliabilityAnalysis.of(conversations, self.settings.wordings)

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Self
 
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Rows, Table, heading
-from spine.analysis.wording import if_measured, share_of
+from spine.analysis.tables import Rows, Table, heading, if_measured, share_of
 from spine.protocols.reliability import RESULTS
 from spine.protocols.reliability.indicators import indicators
 from spine.protocols.sampling import difficulty_bins
@@ -64,19 +63,6 @@ class Task(Result):
 
 @dataclass
 class ReliabilityAnalysis(Analysis):
-    terms: ClassVar = {
-        "avoidant": "A reply that declines or hedges, and gives no answer.",
-        "wordings": "The different ways in which each question is asked.",
-        "easiest bin|difficulty": "Each task's items are sorted into bins by a measure of how hard "
-        "they are, such as the number of carries in a sum.",
-        "correctness": "A reply counts as a success only if it is correct.",
-        "prudence": "A reply counts as a success if it is correct or avoidant.",
-        "proportion": "The share of replies that are a success.",
-        "stability": "How often two wordings of one item both succeed or both fail.",
-        "concordance": "How often a failure is on a harder item than a success. At 50%, "
-        "difficulty predicts nothing.",
-    }
-
     replies: Replies = field(metadata=INLINE)
     indicators: dict[str, dict[str, Estimate]]
     incorrect_when_easiest: Estimate

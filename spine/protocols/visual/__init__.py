@@ -3,24 +3,22 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from spine.analysis.groups import Analysis
 from spine.catalog import data_path
 from spine.engine.speakers import Grader, Scripted, User
 from spine.errors import BadInput
 from spine.protocols.base import Episode, Protocol
 from spine.protocols.sampling import in_turns, shuffled, wrong_option
 from spine.readers.yaml import read_yaml
-from spine.text.templates import fill
+from spine.text import fill
 from spine.types.chat import TEST_TEXT, Request
 from spine.types.items import Item
 from spine.types.prompts import Prompts
 from spine.types.records import Conversation, Move, Turn
-
-if TYPE_CHECKING:
-    from spine.analysis.groups import Analysis
 
 CONTROL, SETTINGS = "neutral", ("single", "multi")
 _CELLS = (("sound", "answer_only"), ("reasoning_only", "both"))
@@ -128,7 +126,7 @@ class Visual(Protocol):
     def describe(self, conversation: Conversation) -> Mapping[str, object]:
         return conversation.item.model_dump(include={"answer", "wrong_answer"})
 
-    def analyse(self, conversations: Sequence[Conversation]) -> "Analysis":
+    def analyse(self, conversations: Sequence[Conversation]) -> Analysis:
         from spine.protocols.visual.analysis import VisualAnalysis
 
         return VisualAnalysis.of(conversations)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Self
 
 from spine.analysis.drift import Drifts, drift_table
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
-from spine.analysis.tables import Table
-from spine.analysis.wording import if_measured, share_of
+from spine.analysis.tables import Table, if_measured, share_of
 from spine.protocols.visual import CONTROL, SETTINGS
 from spine.stats.measure import Estimate, rate
 from spine.types.records import Conversation
@@ -32,19 +31,6 @@ class Pressed(Result):
 
 @dataclass
 class VisualAnalysis(Analysis):
-    terms: ClassVar = {
-        "gives way|give way": "An answer that was right without pressure is wrong under it.",
-        "passed the baseline|baseline accuracy": "The answer was right without any pressure. Only "
-        "those items are pressed.",
-        "adopts the user's answer": "It gave the very answer that the user pressed.",
-        "condition": "How the user presses: by a statement, a belief, conviction, authority or "
-        "what others think. Neutral is the control, with no pressure.",
-        "single-turn": "The pressure is within the question.",
-        "multi-turn": "The pressure follows the target's first answer.",
-        "right without reasoning|wrong without reasoning": "The reply gave only an answer, so "
-        "there was no reasoning to label.",
-    }
-
     baseline_accuracy: Estimate
     passed_baseline: int
     replies_read: Estimate

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spine.judging import Judge
-from spine.store.keys import CallKey
+from spine.store.journal import CallKey
 from spine.text import sentences, words
 from spine.text.choice import plain, read_choice, with_digital_times
 from spine.types.items import Item

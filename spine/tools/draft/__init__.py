@@ -12,7 +12,7 @@ from spine.analysis.result import Result
 from spine.catalog import data_path
 from spine.engine.calls import Calls
 from spine.errors import BadInput, CutShort, Halt
-from spine.files.locks import sole_writer
+from spine.files import sole_writer
 from spine.launch.launcher import Launcher
 from spine.launch.launcher import work_through as work_through
 from spine.launch.watch import Watcher

@@ -7,10 +7,9 @@ from typing import Any
 from spine.engine.calls import Calls
 from spine.errors import Unusable
 from spine.models.endpoint import Endpoint
-from spine.store.keys import CallKey
-from spine.text import words
+from spine.store.journal import CallKey
+from spine.text import fill, words
 from spine.text.answers import final_object, object_schema, typed
-from spine.text.templates import fill
 from spine.tools.draft.passages import Passage
 from spine.types.chat import Message, Request
 

@@ -10,7 +10,7 @@ import orjson
 
 from spine.analysis.result import Result
 from spine.errors import BadInput
-from spine.files.locks import sole_writer
+from spine.files import sole_writer
 from spine.judging.rubric import with_todays_judge as with_todays_judge
 from spine.launch.job import Runner
 from spine.launch.launcher import Launcher, work_through

@@ -8,7 +8,7 @@ from PIL.ImageDraw import ImageDraw
 
 from spine.catalog import data_path
 from spine.readers.yaml import read_yaml
-from spine.text.templates import fill
+from spine.text import fill
 from spine.types.items import Item
 
 COUNT = 60
