@@ -19,10 +19,9 @@ from spine.judging.labelled import Labelled, built_in_turns, read_labelled
 from spine.judging.panel import Panel
 from spine.judging.rubric import is_built_in
 from spine.models.cast import Models
-from spine.models.routes import bot_digests
+from spine.models.routes import bot_digests, route_of
 from spine.store.exam import BUILT_IN, KIND_NAMES, NO_EXAM, Exam, KindResult, LabelCounts
 from spine.store.journal import Journal
-from spine.types.models import ENTAILMENT
 from spine.types.prompts import RUBRIC_KINDS, Prompts, rubric_key
 from spine.types.settings import Settings
 
@@ -99,9 +98,9 @@ class Examination:
                     write_atomically(self._memory(kind, rows), orjson.dumps(record))
 
     def _marks(self, kind: str, source: str) -> KindResult:
-        keyless = [spec.model for spec in self.settings.judges()] == [ENTAILMENT]
-        if keyless and source == BUILT_IN:
-            return Exam.shipped("entailment", [kind]).kinds[kind]
+        first, *others = map(route_of, self.settings.judges())
+        if first.shipped_exam and not others and source == BUILT_IN:
+            return Exam.shipped(first.shipped_exam, [kind]).kinds[kind]
         rows = built_in_turns(kind) if source == BUILT_IN else _own_turns(Path(source), kind)
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = orjson.loads(self._memory(kind, rows).read_bytes())

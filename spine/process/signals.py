@@ -57,12 +57,13 @@ def install() -> None:
 
 @contextmanager
 def exit_message(code: int, message: Callable[[], str]) -> Iterator[None]:
-    """What to say and exit with, if the work within does not stop by the deadline."""
-    _exit_message.append((code, message))
-    try:
-        yield
-    finally:
-        _exit_message.pop()
+    """What to say and exit with, if the work within does not stop by the deadline.
+
+    It stays in force after an error, since the deadline may pass while that is being reported.
+    """
+    _exit_message[:] = [(code, message)]
+    yield
+    _exit_message.clear()
 
 
 def leave_soon(code: int) -> None:

@@ -96,6 +96,22 @@ def test_it_stops_when_told_to(launch, how, number):
     assert (process.returncode, "To resume:" in err, "Traceback" in err) == (3, True, False), err
 
 
+def test_a_deadline_that_passes_while_the_stop_is_reported_keeps_its_message():
+    program = """
+        import signal, time
+        from spine.process import signals
+        signals.GRACE_SECONDS = 0.2
+        signals.install()
+        try:
+            with signals.exit_message(3, lambda: "To resume: ..."):
+                signal.raise_signal(signal.SIGTERM)
+        except KeyboardInterrupt:
+            time.sleep(600)"""
+    command = [sys.executable, "-c", textwrap.dedent(program)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (3, "To resume: ...\n")
+
+
 def test_it_stops_while_a_bot_is_being_imported(launch):
     write_bot("stuck(); time.sleep(600)")
     wait_until_stuck(process := launch())

@@ -46,6 +46,7 @@ class Route(ABC):
     # It computes in spine's process: it shares the cores, needs no connection and cannot hang.
     in_process: ClassVar[bool] = False
     small: ClassVar[bool] = False  # it needs short replies, and its results only show the method
+    shipped_exam: ClassVar[str] = ""  # its result in judges/exam/, if it needs to sit none
     free: ClassVar[bool] = False
     serves_many: ClassVar[bool] = True  # dozens of calls at once
     reachable_by_workers: ClassVar[bool] = True

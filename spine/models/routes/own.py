@@ -44,7 +44,7 @@ class Embedded(Route):
 class Keyless(Embedded):
     """`local:entailment`"""
 
-    only_as, reads_prompts = JUDGE.name, False
+    only_as, reads_prompts, shipped_exam = JUDGE.name, False, "entailment"
 
     async def open(self, role: Role, shared: Shared) -> Opened:
         self._require_extra()

@@ -14,20 +14,16 @@ from spine.engine.calls import Calls
 from spine.errors import BadInput, CutShort, Halt
 from spine.files import sole_writer
 from spine.launch.launcher import Launcher
-from spine.launch.launcher import work_through as work_through
 from spine.launch.watch import Watcher
-from spine.models.cast import open_models as open_models
 from spine.models.routes import route_of
 from spine.planning.banks import reading_of
 from spine.readers.documents import read_document
-from spine.readers.reading import Reading as Reading
 from spine.readers.row import made_id
 from spine.readers.yaml import read_yaml
 from spine.store.journal import Journal
 from spine.tools.case_file import CaseFile, digest
 from spine.tools.draft.passages import Passage, chosen, passages
 from spine.tools.draft.writer import Case, Writer
-from spine.types.models import ENTAILMENT as ENTAILMENT
 from spine.types.models import ModelSpec, Role
 from spine.types.settings import Settings
 

@@ -11,17 +11,14 @@ import orjson
 from spine.analysis.result import Result
 from spine.errors import BadInput
 from spine.files import sole_writer
-from spine.judging.rubric import with_todays_judge as with_todays_judge
 from spine.launch.job import Runner
 from spine.launch.launcher import Launcher, work_through
 from spine.launch.watch import Watcher
-from spine.models.cast import open_models as open_models
 from spine.models.routes import bot_digests
 from spine.planning.derive import inherit, todays_prompts
 from spine.runs.saved import Run
 from spine.stats.measure import Estimate, rate
 from spine.store.journal import Journal
-from spine.text.redaction import remember_environment as remember_environment
 from spine.tools.case_file import CaseFile, digest
 from spine.tools.shrink.search import FRESH, Trials, minimal
 from spine.types.records import Conversation
