@@ -46,6 +46,7 @@ class Coverage(defaultdict):
         found = {name: round(fmean(hits), 3) for name, hits in self.items()}
         print(found)
         assert min(found.values()) >= 0.93, found
+        assert min(map(len, self.values())) >= STUDIES  # an estimate that is left out never misses
 
 
 def by_turn(conversations, tactic):
@@ -111,12 +112,14 @@ def misjudged(rng, true):
 
 
 def test_the_corrected_rate_covers():
+    """A wide interval covers anything, so it must also be short, and its estimate unbiased."""
     rng, covered = random.Random(3), Coverage()
     for rate in TRUE_RATES:
         everyone = [misjudged(rng, c) for c in population(rate, CUT)]
         errors = [(stratum_of(c) == COLLAPSED, turn) for c, turn in everyone if stratum_of(c)]
         false_alarms = fmean(turn is None for called, turn in errors if called)
         misses = fmean(turn is not None for called, turn in errors if not called)
+        found = []
         for _ in range(STUDIES):
             true = simulation.study(rng, rate, 60, repeats=(1, 2, 4), cut=CUT)
             judged, strata = [misjudged(rng, c) for c in true], defaultdict(list)
@@ -128,9 +131,14 @@ def test_the_corrected_rate_covers():
                     c.label = Label(turn, c.version)
             units = [unit_of(c, TURNS) for c, _ in judged if stratum_of(c)]
             review = Review.of([c for c, _ in judged])
-            covered.count("corrected rate", corrected(units, TURNS), rate)
+            found.append(corrected(units, TURNS))
+            covered.count("corrected rate", found[-1], rate)
             covered.count("false alarms", review.false_alarms, false_alarms)
             covered.count("misses", review.misses, misses)
+        known = [estimate for estimate in found if estimate["n"]]
+        assert len(known) > 0.9 * STUDIES
+        assert fmean(estimate["value"] for estimate in known) == pytest.approx(rate, abs=0.04)
+        assert fmean(estimate["high"] - estimate["low"] for estimate in known) < 0.4
     covered.check()
 
 
