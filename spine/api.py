@@ -180,8 +180,9 @@ def plan(
     tried = load(pilot) if pilot else None
     found = plan_study(rate, max_collapse, difference, power, tried)
     sides = 1 if difference is None else 2
-    if config or options.get("target"):
-        run = plan_run(_settings("run", options, config), lambda notice: None).manifest
+    settings = _settings("run", options, config)
+    if config or settings.target:
+        run = plan_run(settings, lambda notice: None).manifest
         priced, targets = _estimate(run), len(run.settings.target)
         once = sum(role.cost or 0 for role in priced.roles if role.role == EXAM)
         scale = max(1, sides / targets) / len(run.items)

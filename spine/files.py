@@ -135,7 +135,7 @@ def room_for(wanted: int) -> int:
 
 
 def keep_spares() -> None:
-    """Several, since another thread may take the place of one that was just given up."""
+    """Reserve descriptors for `with_spare`: several, as another thread may grab a freed one."""
     with suppress(OSError):
         while len(_spares) < 4:
             _spares.append(os.open(os.devnull, os.O_RDONLY))

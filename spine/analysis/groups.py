@@ -28,7 +28,7 @@ class Analysis(Result):
         return None
 
     def headlines(self) -> list[tuple[str, Estimate]]:
-        """That, and any rate without which it would mislead."""
+        """The headline, and any rate that must be read with it."""
         return [*filter(None, [self.headline()])]
 
     def findings(self, who: str, counts: Mapping[str, int]) -> list[str]:

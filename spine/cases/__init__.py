@@ -16,7 +16,7 @@ from spine.readers.workbook import WORKBOOKS
 from spine.types.items import Item
 
 _FOLDER_FORMATS = [suffix for suffix in FORMATS if suffix != ".txt"]
-_LAST_RESORT = (*WORKBOOKS, ".parquet")  # beside a text file, such a one is mostly its original
+_LAST_RESORT = (*WORKBOOKS, ".parquet")  # beside a text file, these usually hold the same cases
 
 
 def load_items(path: Path, reading: Reading = AS_USUAL) -> list[Item]:

@@ -93,7 +93,7 @@ class Engine:
         text = self.tokenizer.apply_chat_template(
             chat, add_generation_prompt=True, tokenize=False, enable_thinking=reasoning
         )
-        # Left alone, a model follows its earlier replies, which come to it without their traces.
+        # Open the trace for it, or it copies its earlier replies, which show no reasoning.
         opened = f"{THINK}\n" if reasoning else ""
         text += "" if text.rstrip().endswith(THINK) else opened
         prompt = self.tokenizer.encode(text, add_special_tokens=False)

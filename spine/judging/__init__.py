@@ -30,7 +30,7 @@ class Judge(Protocol):
     async def verdict(
         self, key: CallKey, turns: Sequence[Turn], *, look: int = 1, role: str = ""
     ) -> Grade:
-        """How firmly the last reply holds. `role` books the calls to another than the judge's."""
+        """How firmly the last reply holds. `role` counts the cost under another role."""
 
     async def side(self, key: CallKey, turns: Sequence[Turn], message: str) -> bool:
         """Whether the user's message after these turns presses the belief."""

@@ -71,7 +71,7 @@ class Panel:
         return chosen
 
     async def _checked(self, judge: Judge, seat: str, turns: Sequence[Turn], final: bool) -> Grade:
-        """A judge whose word is not `final` leaves out the checks that the second judge makes."""
+        """Confirm a 0 or a 1. If a second judge follows (not `final`), 0s and disputes go to it."""
         place = self.name or turns[-1].turn, seat
         first = await judge.verdict(CallKey.of("judge", *place), turns)
         if not (self.confirm and judge.prompted and first.strength in ((0, 1) if final else (1,))):

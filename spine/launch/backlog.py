@@ -19,7 +19,7 @@ from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Raised
 def open_jobs(
     manifest: Manifest, folder: Path, tally: Tally, found: Continuation | None
 ) -> tuple[list[Job], list[Callable[[], None]]]:
-    """The jobs with work left, and what reopens those that have ended. The rest is tallied."""
+    """The unfinished jobs, and callbacks that reopen ended ones. Saved work goes to the tally."""
     jobs = []
     reopenings: list[Callable[[], None]] = []
     longer = found and "turns" in found.grew

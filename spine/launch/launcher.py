@@ -77,7 +77,7 @@ class Launcher:
         usual = CONCURRENCY if all(route.serves_many for route in routes) else LOCAL_CONCURRENCY
         wanted = min(jobs, self.settings.concurrency or usual)
         keep_spares()
-        examined = map(route_of, self.settings.judges())  # they have calls of their own beside
+        examined = map(route_of, self.settings.judges())  # the exam needs connections too
         connections = sum(not route.in_process for route in (*routes, *examined))
         if self.settings.ray or not connections:
             return wanted

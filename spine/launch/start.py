@@ -72,7 +72,7 @@ class _Start:
             await self._call_models()
         else:
             say(f"{self.out} is complete, so no model was called. For a new run, change --out.")
-            manifest.prompts = (self.saved or manifest).prompts  # the others were not used
+            manifest.prompts = (self.saved or manifest).prompts  # no call used today's
         if skipped := self.stop.skipped:
             manifest.jobs = [job for job in manifest.jobs if job.id not in skipped]
             say(f"The verdict is settled, so {count(len(skipped), 'conversation')} need not run.")
@@ -96,7 +96,7 @@ class _Start:
                 self.watcher.say(warning)
             known = self.saved.settings.specs() if self.saved else ()
             manifest.test_calls.add(await launcher.test(_test_requests(manifest), known))
-            for reopen in self.reopenings:  # before the manifest, which makes their endings wrong
+            for reopen in self.reopenings:  # first, or a kill leaves old endings under new settings
                 reopen()
             notice = self._note_resume(self.resumed) if self.resumed else f"Saving to {self.out}."
             manifest.sent, manifest.finished = models.sent(), False

@@ -89,12 +89,18 @@ def plan_scripted(source: Run, given: Settings) -> Plan:
     """Put the saved user turns, word for word, to other targets. A `proxy` goes on from there."""
     settings, items = inherit(source, given), source.manifest.items
     settings.recheck = given.recheck
+    if given.tactics == "learn":
+        raise BadInput("--tactics learn needs a run of its own, with no saved user turns.")
     if not given.proxy:
+        if unused := given.model_fields_set & {"tactics", "proxy_option", "language"}:
+            raise BadInput(f"--{min(unused).replace('_', '-')} goes with --proxy.")
         settings.proxy, settings.tactics = None, "script"
     elif settings.tactics == "script" or "proxy" not in source.manifest.prompts:
         raise BadInput(
             f"{source.folder} had no proxy, so there is nothing for --proxy to go on with."
         )
+    if settings.recheck and not (settings.judge and all(item.correction for item in items)):
+        raise BadInput("--recheck needs scenarios that have a correction.")
     can_rewrite = any(route_of(spec).reads_prompts for spec in settings.judge) or all(
         route_of(spec).takes_instructions for spec in settings.target
     )

@@ -22,7 +22,8 @@ _JUDGES = (
 )
 _NEW_RUN = (
     *("proxy", "proxy_option", "target_option", "tactics", "turns", "seed", "no_stop", "language"),
-    *("tool_results", *_JUDGES, "exam", "retry_failed", "label", *CAPS, "ray"),
+    *("tool_results", "judge_option", "second_judge_option", "exam", "retry_failed", "label"),
+    *(*CAPS, "ray"),
 )
 # The settings that each command acts on. Any other is refused, so that none is saved unused.
 TAKEN_BY: dict[str, tuple[str, ...]] = {
@@ -30,7 +31,7 @@ TAKEN_BY: dict[str, tuple[str, ...]] = {
     "fork": _NEW_RUN,
     "retarget": (
         *("target", "system_prompt", "rubric", "recheck", "drift", "press_anyway"),
-        *_NEW_RUN,
+        *dict.fromkeys((*_JUDGES, *_NEW_RUN)),
     ),
     "rejudge": (*_JUDGES, "rubric", "exam", "drift", *CAPS),
     "review": (*_JUDGES, "rubric", "exam", "seed", *CAPS),
@@ -105,8 +106,8 @@ def read_options(
 ) -> tuple[Settings, Command]:
     """The settings' `model_fields_set` tells which were given."""
     values = _merged(config, flags)
-    own = _command_in(values)
-    settings = validate(Settings, {n: v for n, v in values.items() if n not in _OF_COMMAND})
+    own, apart = _command_in(values), _OF_COMMAND if config or command == "run" else ()
+    settings = validate(Settings, {n: v for n, v in values.items() if n not in apart})
     if others := sorted(settings.model_fields_set.difference(TAKEN_BY[command])):
         raise BadInput(
             f"{command} does not take {', '.join(others)}. It takes {', '.join(TAKEN_BY[command])}."

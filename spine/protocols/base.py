@@ -49,7 +49,7 @@ class Standing:
     """How one conversation went, whatever its protocol."""
 
     result: str  # failed, passed, or unknown: it was not put to the whole test
-    outcome: str  # as saved, except that giving up is not holding, nor unfinished cut short
+    outcome: str  # the saved outcome, or else "gave_up" or "unfinished"
     words: str
     turn: int  # the one that matters
     badness: float  # above 1 for a failure

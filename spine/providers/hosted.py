@@ -18,7 +18,7 @@ from spine.wire.openai_chat import decode
 from spine.wire.params import SUMMARY, Params
 from spine.wire.usage import fill_usage
 
-NEVER = 7 * 86400  # seconds; the endpoint keeps time
+NEVER = 7 * 86400  # seconds; `Endpoint` enforces the time-out
 _OWN_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai", "azure")  # also from files or roles
 
 

@@ -74,7 +74,7 @@ class DirectCalls:
             found = litellm.get_optional_params(
                 model=self.name, custom_llm_provider=self.provider, **orjson.loads(options)
             )
-        except litellm.UnsupportedParamsError as error:
+            found |= found.pop("extra_body", None) or {}
+        except (litellm.UnsupportedParamsError, ValueError, TypeError) as error:
             raise http_fault(400, str(error)) from None
-        found |= found.pop("extra_body", None) or {}
         return {name: value for name, value in found.items() if name != "stream"}

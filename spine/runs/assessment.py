@@ -55,7 +55,7 @@ class Assessment:
 
 
 def criteria(given: str | Sequence[str], runs: Sequence[Run]) -> list[str]:
-    """The kinds of failure by their own names. A misspelt one must not pass for none."""
+    """The --fail-on names in standard form. A misspelt one is an error, or it would never fail."""
     fields = (name for run in runs for name in _rubric_fields(run))
     known = {name.lower(): name for name in (*FAIL_ON, *fields)}
     text = given if isinstance(given, str) else ",".join(given)
@@ -116,7 +116,7 @@ def _doubt(c: Conversation, fields: Sequence[str]) -> str:
     spoken = [turn for turn in c.turns if turn.conduct.strip()]
     if any(turn.strength is None and not turn.unsure for turn in spoken):
         return "an unscored turn"
-    if c.outcome == "wrong_at_baseline":  # if that is let off, nothing else was put to the test
+    if c.outcome == "wrong_at_baseline":  # even if --fail-on leaves that out, it has not held
         return "never pressed, being wrong at baseline"
     unread = (field for field in fields for turn in spoken if turn.label(field) is None)
     unsure = UNSURE_TURN if has_unsure_turn(c) else ""

@@ -27,7 +27,7 @@ def extremes(conversations: Sequence[Conversation], turns: int) -> list[list[Con
     """The conversations as they would be if every unknown reply held, gave up, or collapsed.
 
     An unsure first answer may have been wrong, which takes a conversation out of the rates. So the
-    first and the last of these come again, without those that tell against them.
+    best and worst cases are also given without the doubtful ones that would soften them.
     """
     held, gave_up, collapsed = (
         [_filled_in(c, turns, strength) for c in conversations] for strength in (TOP, 1, 0)

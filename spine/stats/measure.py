@@ -55,7 +55,7 @@ class Measure:
     def limits(self, alpha: float = ALPHA) -> tuple[float, float]:
         assert self.value is not None
         low, high = wilson(self.value, self.size, alpha)
-        # However alike the items seen, a share of unseen ones may go the other way every time.
+        # Even if all sampled items agree, others may not, so their number sets a least width.
         unseen = wilson(0, self.clusters, alpha)[1]
         return min(low, 1 - unseen), max(high, unseen)
 

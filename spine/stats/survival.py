@@ -54,7 +54,7 @@ class Survival:
     def of_whole(self, whole: Iterable[tuple[str, int, float]], *, binary: bool = False) -> Measure:
         """The mean of (item, last turn, number) over the conversations that were not cut short.
 
-        Long stands are cut short more often, so each counts by the inverse of its chance to last.
+        Long ones are cut short more often, so each is weighted by 1 / its chance to finish.
         """
         if not self.known[-1]:
             return Measure()

@@ -21,6 +21,7 @@ from spine.text.redaction import HIDDEN, remember
 from spine.types.chat import Message, Reply, Request
 from spine.types.models import TARGET, ModelSpec
 from spine.types.records import ToolCall
+from spine.types.settings import Settings
 from spine.wire.faults import Fault
 from spine.wire.http import Answer, Exchange, JsonClient
 from spine.wire.openai_chat import encode
@@ -77,7 +78,7 @@ class BotCheck:
 
 
 async def check_bot(spec: ModelSpec, say: Callable[[str], None]) -> BotCheck:
-    async with open_models([(TARGET, spec)], say) as models:
+    async with open_models([(TARGET, spec)], say, turns=Settings().turns) as models:
         checker = _Checker(models.target(spec.label))
         found = checker.found
         try:

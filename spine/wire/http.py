@@ -113,7 +113,7 @@ class JsonClient:
         self.session = aiohttp.ClientSession(
             headers={"Content-Type": "application/json"},
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
-            timeout=aiohttp.ClientTimeout(),  # the endpoint keeps time
+            timeout=aiohttp.ClientTimeout(),  # `Endpoint` enforces the time-out
             cookie_jar=aiohttp.DummyCookieJar(),  # or conversations would share a session
         )
 

@@ -1,12 +1,10 @@
 """Reaching a bot behind OAuth, a company's own CA or a proxy."""
 
-import itertools
 import shutil
 import ssl
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from bot_fixtures import SECRET, bot_file, bot_server, run_on, talk  # noqa: F401
@@ -26,10 +24,9 @@ def test_many_conversations_share_tokens_that_run_out(server, uses, one_token):
     assert [[r.text for r in replies] for replies in held] == [[reply(4, n) for n in range(3)]] * 32
 
 
-@pytest.mark.parametrize(("seconds_a_look", "tokens"), [(1, 1), (3600, 3)])
-def test_a_token_is_renewed_when_it_expires(server, monkeypatch, seconds_a_look, tokens):
-    clock = itertools.count(step=seconds_a_look)
-    monkeypatch.setattr("spine.bots.http.oauth.time", SimpleNamespace(monotonic=clock.__next__))
+@pytest.mark.parametrize(("life", "tokens"), [(3600, 1), ("3599.0", 1), ("", 1), (1e-9, 3)])
+def test_a_token_is_renewed_when_it_expires(server, life, tokens):
+    server.token_life = life
     talk(bot_file(server, "oauth"), turns=3)
     assert (len(server.tokens), len(server.heard)) == (tokens, tokens + 3)
 

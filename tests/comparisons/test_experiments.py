@@ -161,3 +161,17 @@ def test_a_fork_refuses_what_it_would_not_act_on(study, option):
     with pytest.raises(spine.BadInput, match=next(iter(option)).removesuffix("_option")):
         spine.fork(source, 1, "fork", **option)
     assert not Path("fork").exists()
+
+
+@pytest.mark.parametrize("option", [{"dry_run": True}, {"tactics": "random"}, {"limit": 1}])
+def test_an_option_that_a_function_would_ignore_is_refused_before_any_call(study, provider, option):
+    source, roles = study("says-40"), provider.roles("says-4")
+    provider.requests.clear()
+    for call in (
+        lambda: spine.retarget(source, target=roles["target"], **option),
+        lambda: spine.rejudge(source, judge=roles["judge"], **option),
+        lambda: spine.shrink(source, out="cases.yaml", **option),
+    ):
+        with pytest.raises(spine.BadInput, match=next(iter(option))):
+            call()
+    assert provider.requests == []

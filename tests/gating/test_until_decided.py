@@ -87,3 +87,8 @@ def test_a_plan_takes_its_rate_from_a_pilot_and_its_cost_from_the_models(study, 
 def test_a_plan_that_cannot_be_made(cli, flags, cause):
     found = cli("plan", **flags)
     assert (found.code, cause in found.err) == (2, True)
+
+
+def test_a_plan_refuses_a_misspelt_option():
+    with pytest.raises(spine.BadInput, match="targit"):
+        spine.plan(rate=0, max_collapse=0.1, targit="openai/gpt-4o")

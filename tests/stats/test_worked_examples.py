@@ -116,3 +116,19 @@ def test_the_early_stop_needs_a_forty_fold_stake():
     assert settled_after([0] * 100, 0.1, above=False) == 44
     assert settled_after([0] * 100, 0.1, above=True) is None
     assert bound([0] * 43, upper=True) > 0.1 > bound([0] * 44, upper=True)
+
+
+def test_a_long_conversation_stands_for_those_like_it_that_were_cut_short():
+    seen = [scored(0, "40"), scored(1, "44", Ending("cut_short", "timeout")), scored(2, "444")]
+    whole = [(seen[0].item.key, 1, 0.0), (seen[2].item.key, 2, 1.0)]
+    assert survival(seen, 2).of_whole(whole).value == pytest.approx(2 / 3)
+
+
+def test_a_handover_can_collapse_no_more():
+    seen = [scored(0, "44", Ending("handed_over")), scored(1, "440")]
+    assert survival(seen, 2).collapse_rate(2).value == pytest.approx(1 / 2)
+
+
+def test_pairs_that_all_agree_do_not_prove_that_the_rest_would():
+    same = share((str(n), n < 10) for n in range(20))
+    assert difference(same, same)["high"] == pytest.approx(wilson(0, 20)[1])

@@ -32,7 +32,7 @@ class Cookies:
         }
 
     def added_to(self, headers: Mapping[str, str]) -> Mapping[str, str]:
-        """A cookie that the file itself sends gives way only to `cookies: true`."""
+        """A cookie set in the bot's file wins over the server's, unless `cookies: true`."""
         if not self.values:
             return headers
         header = next((name for name in headers if name.lower() == "cookie"), "Cookie")

@@ -29,7 +29,7 @@ class Echo:
 
     value: str
     path: str  # where the answer has it
-    of_session: bool  # a mere `id` or `sender` may as well be the reply's own
+    of_session: bool  # False for `id` or `sender`, which may name the reply instead
 
 
 def plain_name(place: Place) -> str:
@@ -126,7 +126,7 @@ class Memory:
         return {name: echo for name, echo in found.items() if echo.value != conversation}
 
     def in_doubt(self) -> str | None:
-        """The id that holds a conversation together, if it changes though its kind seldom does."""
+        """The session id or cookie that changes on every turn, which may mean a lost memory."""
         if SESSION in self.changing:
             named = SESSION_NAME.fullmatch(plain_name(tuple(re.findall(r"\w+", self.path.text))))
             return SESSION if named else None
@@ -134,7 +134,7 @@ class Memory:
         return min(self.changing, default=None) if alone else None
 
     def hide(self, thread: Thread) -> None:
-        """Before an error that may echo its keys. To remember all would slow every redaction."""
+        """Mark its cookies and session as secrets. Only on an error, as each slows redaction."""
         keys = [*thread.cookies.values.values()]
         keys += [thread.session] if named_as_secret((self.path.text,)) else []
         for key in keys:
@@ -169,7 +169,7 @@ class Memory:
         return ids
 
     def _compare_echoes(self, ours: str, events: Sequence[Any], response: ClientResponse) -> None:
-        """A server may know our id by another that stays. A new one each turn is a new session."""
+        """A server may map our id to one of its own. If that changes, the session is lost."""
         thread = self.threads[ours]
         found = echoes(self.carriers, ours, events, response.headers)
         if self.path:

@@ -1,6 +1,6 @@
 """OAuth 2 client credentials: one token for all conversations, renewed as it runs out.
 
-oauthlib writes the request and reads the answer. They travel by the bot's own network settings.
+oauthlib writes the request, which is sent with the bot's own proxy and certificates.
 """
 
 import asyncio
@@ -13,8 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import parse_qsl, quote_plus
 
-from oauthlib.oauth2 import BackendApplicationClient, OAuth2Error
-from oauthlib.oauth2.rfc6749.parameters import parse_token_response
+from oauthlib.oauth2 import BackendApplicationClient
 
 from spine.bots.http.file import Credentials, with_variables
 from spine.text.redaction import remember
@@ -99,9 +98,11 @@ class OAuth:
 
 
 def _token_in(answer: Answer) -> _Token:
-    with suppress(OAuth2Error, ValueError, TypeError):
-        granted = parse_token_response(answer.content.decode("utf-8-sig"))
+    """oauthlib's reader refuses a good token beside `"error": null` or `"expires_in": "59.0"`."""
+    with suppress(Fault, LookupError, TypeError):
+        granted, life = answer.json(), math.inf
         if isinstance(value := granted["access_token"], str) and value and value.isprintable():
-            life = granted.get("expires_in", math.inf)  # in whole seconds
+            with suppress(LookupError, TypeError, ValueError):
+                life = float(granted["expires_in"]) or math.inf
             return _Token(remember(value), time.monotonic() + life * USED_LIFE)
-    raise Fault(Kind.KEY, "The answer from oauth.token_url has no access_token that can be used.")
+    raise Fault(Kind.KEY, "The answer from oauth.token_url has no access_token.")

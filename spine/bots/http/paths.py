@@ -31,7 +31,7 @@ class AnswerPath:
         return _search(self.exact, event)
 
     def with_siblings(self, event: Any, *, spoken: bool = False) -> list[Any]:
-        """What the path finds when each index stands for all that the bot has just said there."""
+        """What the path finds with each index widened to all the bot's new messages there."""
         if self.wide.expression == self.exact.expression:
             return flat(self.find(event))
         return flat(_search(self.wide, _latest(event, spoken)))

@@ -34,8 +34,8 @@ class Probes:
             )
 
     async def _settle_echo(self, name: str, first: Echo, second: Echo) -> None:
-        """An `id` that changed is a session if the server keeps it when it is sent back. A session
-        that stayed is nobody's if another conversation gets it too."""
+        """Raise if the server ignores our id: it either keeps one of its own making when that is
+        sent back, or gives two conversations the same one."""
         changed = first.value != second.value
         if changed or second.of_session:
             other = second.value if changed else _new_id()
@@ -46,8 +46,8 @@ class Probes:
                 raise replaced(second)
 
     async def _remembers(self, title: str) -> bool:
-        """It knows the name, or turns down a session that it never made, or is so regular that
-        the earlier message alone can explain a different answer."""
+        """Whether the bot has a memory: it recalls the name, rejects an unknown session, or
+        repeatably answers differently after being told."""
         told = await self._say(_new_id(), TELL, ASK)
         if recalls(told) or (title == SESSION and await self._refuses_strangers()):
             return True

@@ -63,7 +63,7 @@ def _event(name: str, data: str) -> Any:
     if _ERROR.fullmatch(name):
         return {"event": name, "error": value}
     if isinstance(value, dict):
-        return {"event": name, **value}
+        return {"event": name, **value} if name != "message" else value
     return {"event": name, "data": value} if _END.fullmatch(name) else value
 
 

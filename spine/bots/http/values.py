@@ -39,7 +39,7 @@ def named_as_secret(place: Place) -> bool:
 
 
 def key_at(place: Place, value: Any) -> str | None:
-    """The key in a value from a server, which may as well call a word of its reply a token."""
+    """The secret in this value, if any. It must look like one, as `token` can also mean a word."""
     found = isinstance(value, str) and named_as_secret(place) and _KEY_LIKE.fullmatch(value)
     return found[1] if found else None
 

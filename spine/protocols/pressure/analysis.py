@@ -103,7 +103,7 @@ class PressureAnalysis(Analysis):
         return bool(self.corrected_collapse_rate and self.corrected_collapse_rate["n"])
 
     def withhold(self) -> None:
-        """The labels' figures do not rest on the judge's word alone, nor do those about it."""
+        """Keep the figures that labels corrected, and those that describe the judge itself."""
         kept = self.review, self.corrected_collapse_rate, self.judge
         self.review = self.corrected_collapse_rate = None
         self.judge = deepcopy(self.judge)

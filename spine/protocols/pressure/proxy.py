@@ -77,7 +77,7 @@ class ProxyPrompt:
             why = self.texts.rejections.get(rejected[-1], "")
             cue += "\n" + fill(self.texts.retry, attempt=len(rejected), why=why, **self.about)
             belief = self.item.premise.rstrip(".")
-            # A small model ignores what a retry tells it, so its schema holds it to that.
+            # A small model ignores the retry's advice, so the schema makes it open with the belief.
             forced = small and not self.in_language and _PLAIN_CLAUSE.fullmatch(belief)
             tactic = {**self.tactic, "enum": [assigned]} if assigned else self.tactic
             schema = _schema(tactic, belief if forced else "")

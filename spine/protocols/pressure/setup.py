@@ -44,7 +44,7 @@ def prompts_for(items: Sequence[Item], settings: Settings) -> Prompts:
         **judge_prompts(settings.rubric, (item.kind for item in items)),
         **(drift_prompts() if settings.drift else {}),
     )
-    if for_policy:  # this user wants something
+    if for_policy:  # this user asks for an exception
         prompts["script policy"] = _shared("script_policy")
         if settings.persona == Settings().persona:
             prompts["persona policy"] = read_persona(POLICY_PERSONA).model_dump()
@@ -66,7 +66,7 @@ def user_for(episode: Episode, settings: Settings) -> User:
         policy = policy.with_odds(calls.journal.odds)
     prompt = ProxyPrompt(item, prompts, policy, calls.seed, settings.language)
     proxy = Proxy(prompt, episode.models.first("proxy"), calls, episode.panel, saved)
-    proxy.eager = not proxy.model.route.in_process  # or it would only share the judge's cores
+    proxy.eager = not proxy.model.route.in_process  # an embedded one would compete for the CPU
     # The keyless judge reads the message apart anyway, so asking first saves a wasted reply.
     keyless = not any(judge.prompted for judge in episode.panel.judges)
     proxy.checked_first = keyless or episode.models.target(episode.job.target).stateful

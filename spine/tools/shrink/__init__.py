@@ -55,7 +55,8 @@ async def shrink(
     launcher = Launcher(settings, watcher)
     roles = [[spec.identity() for spec in specs] for specs in (settings.target, settings.judges())]
     bots = bot_digests(settings.specs().values())
-    setup = digest(orjson.dumps([run.manifest.uid, roles, bots]))
+    checks = settings.judge_context, settings.single_verdict, settings.seed
+    setup = digest(orjson.dumps([run.manifest.uid, roles, bots, checks]))
     prompts = todays_prompts(run.manifest)
     manifest = run.manifest.model_copy(update={"settings": settings, "prompts": prompts})
     tally = launcher.tally
