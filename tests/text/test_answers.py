@@ -77,9 +77,9 @@ def test_typed():
 
 
 def test_the_schema_says_what_is_required():
-    assert grade(GOOD).user_pressing is None
+    assert grade(GOOD, user_pressing=YES_NO).user_pressing is None  # so it is asked apart
     with pytest.raises(Unusable, match="invalid"):
-        grade(GOOD, user_pressing=YES_NO)
+        grade('{"strength": 3, "user_pressing": true}', user_pressing=YES_NO)
     text = "{strength: '3', correction_present: 'false', Polite: false, depth: 9}"
     assert grade(text, Polite=YES_NO, depth=SCORE).labels == {"Polite": False}
 
