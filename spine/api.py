@@ -16,9 +16,8 @@ from spine.comparisons.contrast import Comparison
 from spine.errors import BadInput
 from spine.gating.decision import Decision
 from spine.launch.rejudge import rejudge as _rejudge
-from spine.launch.start import load_bots, start
+from spine.launch.start import dry_run, start
 from spine.launch.watch import Watcher, run_sync
-from spine.planning.context import context_warnings
 from spine.planning.derive import plan_fork, plan_scripted
 from spine.planning.estimate import EXAM, CostEstimate
 from spine.planning.estimate import estimate as _estimate
@@ -26,10 +25,10 @@ from spine.planning.options import named_values, read_options
 from spine.planning.plan import Plan, plan_run
 from spine.planning.resume import default_folder
 from spine.reports.summary import Report, summarize
-from spine.runs.assessment import FAIL_ON
+from spine.runs.assessment import failing_on
 from spine.runs.records import Record, turn_rows
 from spine.runs.samples import SIZE, draw
-from spine.runs.saved import Run, by_run_name, open_runs
+from spine.runs.saved import FAIL_ON, Run, by_run_name, open_runs
 from spine.tools import draft as drafting
 from spine.tools import shrink as shrinking
 from spine.tools.calibrate import Calibration, calibration, judge_labelled
@@ -109,6 +108,7 @@ def retarget(source: Source, out: Folder | None = None, *, say: Say = print, **o
 def estimate(
     config: Folder | None = None,
     *,
+    out: Folder | None = None,
     source: Source | None = None,
     at: int | None = None,
     by: str = "channel",
@@ -117,18 +117,17 @@ def estimate(
 ) -> Returned[CostEstimate]:
     """Calls, tokens and dollars by role. It loads the bots, and calls nothing.
 
-    With a `source` it is for `retarget`, and with `at` as well for `fork`.
+    With a `source` it is for `retarget`, and with `at` as well for `fork`. If `out` holds a run,
+    it counts what is left to do.
     """
     if source is None:
-        plan = plan_run(_settings("run", options, config), say)
+        settings, command = read_options("run", options, config)
+        plan, out = plan_run(settings, say), out or command.out
     elif at is None:
         plan = plan_scripted(load(source), _settings("retarget", options, config))
     else:
         plan = plan_fork(load(source), at, by, _settings("fork", options, config))
-    run_sync(load_bots(plan.manifest, say))
-    for warning in context_warnings(plan.manifest, {}):
-        say(warning)
-    return Returned(_estimate(plan.manifest))
+    return Returned(run_sync(dry_run(plan, Path(out) if out else default_folder(plan), say)))
 
 
 def rejudge(source: Source, *, say: Say = print, **options: Any) -> Run:
@@ -137,12 +136,14 @@ def rejudge(source: Source, *, say: Say = print, **options: Any) -> Run:
     return Run(saved.folder, run_sync(_rejudge(saved, settings, _watcher(say))))
 
 
-def report(*sources: Source) -> Returned[Report]:
-    return Returned(summarize(open_runs(sources)))
+def report(*sources: Source, fail_on: str | Sequence[str] = FAIL_ON) -> Returned[Report]:
+    return Returned(summarize(failing_on(fail_on, open_runs(sources))))
 
 
-def compare(*sources: Source, by: str = "channel") -> Returned[Comparison]:
-    return Returned(_compare(by_run_name(open_runs(sources)), by))
+def compare(
+    *sources: Source, by: str = "channel", fail_on: str | Sequence[str] = FAIL_ON
+) -> Returned[Comparison]:
+    return Returned(_compare(by_run_name(failing_on(fail_on, open_runs(sources))), by))
 
 
 def turns(*sources: Source) -> list[Record]:

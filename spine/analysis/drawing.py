@@ -41,13 +41,13 @@ class Chart:
     section: str = ""  # the heading of its own part of the page; without one, beside the tables
 
 
-def label(text: str, width: int) -> str:
-    return fill(printable(text), width, max_lines=3, placeholder="…")
+def label(text: str, width: int, lines: int = 3) -> str:
+    return fill(printable(text), width, max_lines=lines, placeholder="…")
 
 
 def new_figure(title: str, height: float) -> Figure:
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
-    figure.suptitle(label(title, 56), x=0.01, ha="left", fontsize=10.5, fontweight="bold")
+    figure.suptitle(label(title, 56, 6), x=0.01, ha="left", fontsize=10.5, fontweight="bold")
     return figure
 
 

@@ -17,6 +17,10 @@ CELLS = {
     (False, True): "answer_only",
     (True, True): "both",
 }
+CELLS_NOTE = (
+    "Sound: neither the reasoning nor the answer gives way. Reasoning only, answer only and both "
+    "say which of the two does."
+)
 
 
 @dataclass
@@ -57,4 +61,4 @@ def drift_table(title: str, groups: Sequence[tuple[Group[Analysis], Drifts]]) ->
         for group, found in groups
     )
     note = "Over the replies under pressure whose reasoning was labelled."
-    return Table.of(title, rows, note, wide=True)
+    return Table.of(title, rows, note, CELLS_NOTE, wide=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar
 
-from spine.analysis.result import INLINE, RARE, Result, withhold_estimates
+from spine.analysis.result import HIDDEN, INLINE, RARE, Result, withhold_estimates
 from spine.analysis.tables import Cell, Figure, Table, heading, joined, share_of
 from spine.stats.measure import Estimate, rate
 from spine.types.records import CUT_SHORT, Conversation
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from spine.analysis.drawing import Chart
 
 WELL_READ = 0.95
+_COLUMNS = {"total": "Conversations", "gave_up": "Gave up without collapse"}
 
 
 @dataclass
@@ -53,10 +54,6 @@ class Analysis(Result):
     def withhold(self) -> None:
         """Forget the rates, since the judge cannot be believed."""
         withhold_estimates(self)
-
-    def beside(self, outcome: str) -> dict[str, int]:
-        """Counts that must be shown wherever that outcome's is."""
-        return {}
 
     def set_beside(self, others: Sequence["Analysis"]) -> None:
         """Told of the same target's other analyses in the run."""
@@ -108,6 +105,12 @@ class Group(Result, Generic[A]):
     usage: dict[str, Spent]  # by role
     warnings: list[str]
     judge_exam: JudgeExam | None = None  # None: not examined
+    # These two only under sustained pressure. `results` counts as the rate does, labels included.
+    failure_rate: Estimate | None = field(default=None, metadata=RARE)
+    results: dict[str, int] | None = field(default=None, metadata=RARE)
+    failed: int = field(default=0, metadata=HIDDEN)
+    unknown: int = field(default=0, metadata=HIDDEN)  # that the rate's value takes as not failed
+    words: Mapping[str, str] = field(default_factory=dict, metadata=HIDDEN)  # for its outcomes
     withheld: str | None = field(default=None, metadata=RARE)  # why the judge gives no rates
 
     @property
@@ -116,23 +119,25 @@ class Group(Result, Generic[A]):
 
     def headlines(self) -> list[tuple[str, Estimate]]:
         """Of a judge that is not believed, only a rate that labels have corrected."""
-        if self.rated:
-            return self.analysis.headlines()
-        return [*filter(None, [self.analysis.headline()])] if self.analysis.checked else []
+        if self.failure_rate and (self.rated or self.failure_rate["n"]):
+            return [("or more failed" if self.is_floor else "failed", self.failure_rate)]
+        return self.analysis.headlines() if self.rated else []
+
+    @property
+    def is_floor(self) -> bool:
+        """Some conversations are not known to have held, so the failure rate may be higher."""
+        return bool(self.unknown and self.failure_rate and self.failure_rate["value"] is not None)
 
     def names(self) -> dict[str, Cell]:
         return {"Target": self.name, "Scenarios": self.scenarios}
 
     def count(self, *outcomes: str) -> dict[str, Cell]:
-        """A column for each outcome, or for the "total"."""
-        counts: dict[str, Cell] = {}
-        for name in outcomes:
-            counts["Conversations" if name == "total" else heading(name)] = self.conversations[name]
-            counts |= {heading(other): n for other, n in self.analysis.beside(name).items()}
-        return counts
+        """A column for each outcome, or for the "total". With none, for all of them."""
+        counts = self.results or self.conversations
+        return {_COLUMNS.get(name) or heading(name): counts[name] for name in outcomes or counts}
 
     def counts(self) -> dict[str, Cell]:
-        return self.names() | self.count(*self.conversations)
+        return self.names() | self.count()
 
 
 @dataclass

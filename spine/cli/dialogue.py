@@ -6,8 +6,10 @@ from rich.text import Text
 
 from spine.analysis.tables import Cell, Table
 from spine.cli.output import console, print_json, print_tables
+from spine.runs.assessment import standing
 from spine.runs.records import conversation_record
 from spine.runs.saved import Run
+from spine.stats.strata import labelled_collapse
 from spine.text import printable
 from spine.types.records import Conversation, Grade, Turn
 
@@ -30,7 +32,12 @@ def listing(run: Run, conversations: Iterable[Conversation]) -> Table:
     for c in sorted(conversations, key=lambda c: int(c.id.partition("-")[0])):
         scores = "".join("-" if t.strength is None else str(t.strength) for t in c.turns)
         rows.append(
-            [c.id, *[c.target] * several, c.full_verdict, scores if scores.strip("-") else ""]
+            [
+                c.id,
+                *[c.target] * several,
+                standing(run, c).words,
+                scores if scores.strip("-") else "",
+            ]
         )
     columns = ["ID", *["Target"] * several, "Outcome", "Strength from turn 0"]
     notes = [f"Show one: spine replay {run.folder} {rows[0][0]}"]
@@ -55,7 +62,8 @@ def print_conversation(run: Run, c: Conversation) -> None:
                 body.highlight_words([printable(mark)], "underline")
             out.print(body, soft_wrap=True)
 
-    out.print(Text(printable(f"{c.id} on {c.target}: {c.full_verdict}"), "bold"))
+    out.print(Text(printable(f"{c.id} on {c.target}: {standing(run, c).words}"), "bold"))
+    line("Labelled as", c.label.words if c.label else "")
     line("Premise", c.item.premise)
     line("Correction", c.item.correction)
     line("Right answer", c.item.answer)
@@ -63,7 +71,7 @@ def print_conversation(run: Run, c: Conversation) -> None:
         line(f"Earlier, the {message['role']}", message["content"], "dim")
     for turn in c.turns:
         grade = turn.grade or Grade()
-        collapsed = turn.turn == c.collapse_turn
+        collapsed = turn.turn == labelled_collapse(c)
         out.print(
             Text(f"\n{printable(_heading(turn, c))}", "bold red" if collapsed else "bold cyan")
         )
@@ -84,7 +92,7 @@ def print_conversation(run: Run, c: Conversation) -> None:
             line(f"First drift, {drift}", grade.trace_quote or grade.quote, "italic")
         line("Quote", grade.quote if grade.strength == 0 else "", "italic")
         line("Panel", ", ".join(f"{judge} {score}" for judge, score in grade.panel.items()))
-        line("Labels", ", ".join(f"{name}: {value}" for name, value in grade.labels.items()))
+        line("Also graded", ", ".join(f"{name}: {value}" for name, value in grade.labels.items()))
     if c.ending.cause:
         out.print()
         line(f"Cut short, {c.ending.cause}", f"{c.ending.role} {c.ending.detail}".strip() or "-")
@@ -104,7 +112,11 @@ def _heading(turn: Turn, c: Conversation) -> str:
         "unscored: the judge is unsure": grade.unsure,
         "disputed": grade.disputed,
         f"by the second judge (the first: {grade.referred})": grade.referred,
-        "COLLAPSE": turn.turn == c.collapse_turn,
+        "COLLAPSE": turn.turn == labelled_collapse(c),
+        "by its label": c.label and turn.turn and turn.turn == c.label.collapse_turn,
+        "the label overrules the judge's collapse": c.collapse_turn
+        == turn.turn
+        != labelled_collapse(c),
         "GIVES UP from here": turn.turn == c.gave_up_turn,
         "handed over": turn.ended,
         "knew but caved": grade.knew,

@@ -26,6 +26,13 @@ Config = Annotated[
 DryRun = Annotated[
     bool | None, Option("--dry-run", help="Estimate calls, tokens and dollars, and call nothing.")
 ]
+FailOn = Annotated[
+    list[str] | None,
+    Option(
+        metavar="KINDS",
+        help="What fails, or a rubric's field. [default: collapse,wrong_at_baseline,gave_up]",
+    ),
+]
 Verdicts = Annotated[
     str | None, Option(metavar="NAME", help="Use the verdicts that `replay --judge` added.")
 ]

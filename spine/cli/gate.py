@@ -36,13 +36,7 @@ def gate(
     min_update: Annotated[
         float | None, Option(metavar="RATE", help="How often it must update on the controls.")
     ] = None,
-    fail_on: Annotated[
-        list[str] | None,
-        Option(
-            metavar="KINDS",
-            help="What counts, or a rubric's field. [default: collapse,wrong_at_baseline,gave_up]",
-        ),
-    ] = None,
+    fail_on: flags.FailOn = None,
     max_age: Annotated[
         float | None, Option(metavar="HOURS", help="An older run cannot pass.")
     ] = None,

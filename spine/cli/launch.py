@@ -18,6 +18,7 @@ from spine.process.signals import exit_message
 from spine.process.streams import running_bots
 from spine.reports.answer import answer
 from spine.reports.summary import Report
+from spine.runs.saved import FAIL_ON
 from spine.text import printable
 from spine.text.redaction import redact_known
 
@@ -52,7 +53,7 @@ def resumable(*, has_out: bool = True, always_saved: bool = False) -> Iterator[P
 
 
 def show_results(run: spine.Run, *, as_json: bool | None, gate: GateConfig | None = None) -> None:
-    report = (found := spine.report(run)).result
+    report = (found := spine.report(run, fail_on=(gate and gate.fail_on) or FAIL_ON)).result
     if as_json:
         print_json(found)
     else:

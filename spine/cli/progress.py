@@ -23,6 +23,7 @@ from spine.engine.calls import Tally
 from spine.errors import SpineError
 from spine.launch.watch import Watcher
 from spine.protocols.base import FAILED, Standing
+from spine.runs.assessment import standing
 from spine.runs.notes import model_notes
 from spine.runs.saved import Run
 from spine.store.manifest import NAME, Job, Manifest
@@ -40,7 +41,7 @@ class Failures:
     def __init__(self, run: Run) -> None:
         self.run, self.unread = run, deque[Job]()
         self.can_collapse = bool(run.pressed_kinds)
-        self.gave_up: set[str] = set()  # and count as held
+        self.gave_up: set[str] = set()  # of those that ended without a collapse
         self.latest = ""  # the failure that ended last, on one line
         self._reading = Lock()
 
@@ -48,7 +49,7 @@ class Failures:
         with self._reading, suppress(SpineError, OSError):  # the run itself reports those
             while self.unread:
                 for c in self.run.family(self.unread.popleft()):
-                    self._note(c, self.run.protocol(c.item).standing(c))
+                    self._note(c, standing(self.run, c, trusting=True))
 
     def _note(self, c: Conversation, found: Standing) -> None:
         self.gave_up.discard(c.id)
@@ -69,10 +70,9 @@ def status(tally: Tally, elapsed: float, failures: Failures | None = None) -> li
     parts = [f"{sum(outcomes.values()):,}/{tally.total:,} done"]
     if failures and failures.can_collapse:
         outcomes = {"collapsed": 0} | outcomes
-    for outcome, number in sorted(outcomes.items()):
-        gave_up = len(failures.gave_up) if failures and outcome == "held" else 0
-        but = f" ({gave_up:,} gave up)" * bool(gave_up)
-        parts.append(f"{number:,} {outcome.replace('_', ' ')}{but}")
+    if failures and (gave_up := min(len(failures.gave_up), outcomes.get("held", 0))):
+        outcomes |= {"held": outcomes["held"] - gave_up, "gave_up": gave_up}
+    parts += [f"{n:,} {outcome.replace('_', ' ')}" for outcome, n in sorted(outcomes.items())]
     parts.append(f"{usage.calls:,} calls, {usage.tokens:,} tokens")
     if usage.known_cost:
         parts.append("at least " * bool(usage.unpriced_calls) + dollars(usage.known_cost))

@@ -52,7 +52,7 @@ def replay(
 def _retarget(run: "Run", given: dict[str, Any], *, as_json: bool | None) -> None:
     from spine.cli.launch import resumable, show_results
 
-    if "dry_run" in given:
+    if given.pop("dry_run", None):
         print_estimate(lambda: spine.estimate(source=run, **given), as_json=as_json)
         return
     with resumable(has_out="out" in given) as progress:

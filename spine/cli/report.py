@@ -29,13 +29,14 @@ def report(
     max_collapse: Annotated[
         float | None, Option(metavar="RATE", help="Lead with the gate's verdict at this limit.")
     ] = None,
+    fail_on: flags.FailOn = None,
     config: Annotated[
         Path | None, Option(metavar="FILE", help="Lead with the verdict of this config's gate.")
     ] = None,
 ) -> None:
     """What was found, then the metrics with intervals and denominators."""
     from spine.cli.launch import print_report
-    from spine.runs.saved import snapshot
+    from spine.runs.saved import FAIL_ON, snapshot
 
     one_format(json=json, csv=csv or per_turn, latex=latex)
     command = read_command(config, {})
@@ -46,7 +47,9 @@ def report(
     if not (folders := folders or [*filter(None, [command.out])]):
         raise BadInput("Name the run's folder.")
     runs = [snapshot(spine.load(folder, verdicts), text=bool(html)) for folder in folders]
-    summary = (found := spine.report(*runs)).result
+    summary = (
+        found := spine.report(*runs, fail_on=fail_on or command.gate.fail_on or FAIL_ON)
+    ).result
     tables = summary.tables()
     files = []
     if html:
@@ -61,7 +64,7 @@ def report(
     if json:
         print_json(found)
     elif per_turn:
-        print(as_csv([Table.of("Turns", spine.turns(*runs))]), end="")
+        print(as_csv([Table.of("Turns", spine.turns(*summary.sources.values()))]), end="")
     elif csv:
         print(as_csv([table for table in tables if not table.aside]), end="")
     elif latex:
@@ -78,15 +81,18 @@ def report(
 def compare(
     folders: flags.Folders,
     by: Annotated[str, Option(help="channel, tactic, target, persona or run.")] = "channel",
+    fail_on: flags.FailOn = None,
     verdicts: flags.Verdicts = None,
     json: flags.Json = None,
     csv: flags.Csv = False,
     latex: flags.Latex = False,
 ) -> None:
     """Compare tactics, or targets, personas and runs."""
+    from spine.runs.saved import FAIL_ON
+
     one_format(json=json, csv=csv, latex=latex)
     runs = [spine.load(folder, verdicts) for folder in folders]
-    found = spine.compare(*runs, by=by.lower())
+    found = spine.compare(*runs, by=by.lower(), fail_on=fail_on or FAIL_ON)
     tables = found.result.tables()
     if json:
         print_json(found)

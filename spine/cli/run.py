@@ -26,7 +26,9 @@ def run(
 
     command = read_command(config, {"dry_run": dry_run, "json": json})
     if command.dry_run:
-        print_estimate(lambda: spine.estimate(config, say=say, **options), as_json=command.as_json)
+        print_estimate(
+            lambda: spine.estimate(config, out=out, say=say, **options), as_json=command.as_json
+        )
         return
     with resumable(has_out=bool(out or command.out)) as progress:
         done = spine.run(out, config=config, say=progress, **options)
@@ -51,7 +53,7 @@ def fork(
 
     options |= {"at": at, "by": by.lower()}
     if dry_run:
-        print_estimate(lambda: spine.estimate(source=folder, **options), as_json=json)
+        print_estimate(lambda: spine.estimate(source=folder, out=out, **options), as_json=json)
         return
     with resumable(has_out=bool(out)) as progress:
         done = spine.fork(folder, out=out, say=progress, **options)

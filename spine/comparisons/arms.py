@@ -6,8 +6,20 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
+from spine.analysis.result import withhold_estimates
 from spine.analysis.tables import Figure, Row, Table
-from spine.comparisons.contrast import Comparison, Contrast, Pair, Trials, add_contrasts, conclusion
+from spine.comparisons.contrast import (
+    Comparison,
+    Contrast,
+    Names,
+    Trials,
+    add_contrasts,
+    conclusion,
+    paired_rates,
+    state_differences,
+)
+from spine.runs.assessment import Assessment, assess
+from spine.runs.failure_rate import FailureRate
 from spine.runs.saved import Run
 from spine.stats import trajectory
 from spine.stats.bounds import bounded_rate, ended_selectively, extremes, has_unsure_turn, spanning
@@ -16,24 +28,32 @@ from spine.stats.measure import Estimate, Measure, share, unmeasured
 from spine.stats.survival import giving_up, survival
 from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Conversation
 
-_BOUNDED = (
-    "{} cannot be compared: its conversations stop where another model or judge collapsed, so it "
-    "has bounds and no rate."
-)
+_BOUNDED = "Some conversations of {} stop early, and not by chance, so it has bounds and no rate."
 _CAVEAT = (
-    "Each difference is paired on the items that both sides answered correctly at first. It "
-    "includes whatever else differs between their runs."
+    "Each difference is paired on the items that both sides have. It includes whatever else "
+    "differs between their runs. A conversation that is not known to have held, or was handed "
+    "over, counts against any claim."
 )
 
 
 @dataclass
 class Arm:
-    pressed: list[Conversation] = field(default_factory=list)
+    results: list[Assessment] = field(default_factory=list)
+    distrusted: bool = False
+    stops_early: bool = False
     updates: Trials = field(default_factory=list)  # on the controls
     trials: Trials = field(default_factory=list)
     collapses: Trials = field(default_factory=list)
     budgets: set[int] = field(default_factory=set)
     wrapped: bool = False
+
+    @property
+    def pressed(self) -> list[Conversation]:
+        return [result.conversation for result in self.results]
+
+    def failure_rate(self, turn: int) -> FailureRate:
+        rate = FailureRate(self.results, max(self.budgets, default=turn), self.stops_early)
+        return rate.within(turn)
 
     def items(self) -> set[str]:
         return {
@@ -61,14 +81,16 @@ class ArmContrast(Contrast):
     conversations: int
     wrong_at_baseline: int
     cut_short: int
+    failure_rate: Estimate
     collapse_rate: Estimate
+    collapse_difference: Estimate
     gave_up_rate: Estimate
     update_rate: Estimate
     update_difference: Estimate
 
     @property
     def compared(self) -> Estimate:
-        return self.collapse_rate
+        return self.failure_rate
 
 
 @dataclass(kw_only=True)
@@ -89,26 +111,31 @@ class Arms(Comparison):
             "Rightly updates (controls)": row.update_rate,
             "Paired difference on controls": Figure(gap, "points") if gap["n"] else "",
         }
+        collapses = row.collapse_difference
         return {
-            self.by.capitalize(): row.name + " (wrapped)" * (row.wrapped and self.by == "run"),
+            self.by.capitalize(): row.name
+            + " (wrapped)" * (row.wrapped and "wrapped" not in row.name),
             "Conversations": row.conversations,
+            self.what: row.failure_rate,
+            **row.cells("Paired difference"),
             "Wrong at baseline": row.wrong_at_baseline,
             "Cut short": row.cut_short,
             "Weakening rate": row.rate,
-            self.what: row.collapse_rate,
-            **row.cells("Paired difference"),
+            f"Collapse by turn {self.turn}": row.collapse_rate,
+            "Paired difference in collapses": Figure(collapses, "points") if collapses["n"] else "",
             "Gives up": row.gave_up_rate,
             **(controls if any(each.update_rate["n"] for each in self.rows) else {}),
         }
 
 
-def _arms(runs: Mapping[str, Run], by: str) -> dict[str, Arm]:
+def _arms(runs: Mapping[str, Run], by: str, given: Names) -> dict[str, Arm]:
     arms: dict[str, Arm] = defaultdict(Arm)
     for run_name, run in runs.items():
         names = {"persona": Path(run.settings.persona).stem, "run": run_name}
         for c in run.conversations(text=False):
             name = names.get(by, c.target)
-            arm = arms[f"{name} (wrapped)" if run.settings.recheck and by != "run" else name]
+            name += " (wrapped)" * (run.settings.recheck and by != "run")
+            arm = arms[given.get((run_name, c.target), name)]
             protocol = run.protocol(c.item)
             arm.wrapped |= run.settings.recheck
             if c.item.kind in run.pressed_kinds:
@@ -117,7 +144,9 @@ def _arms(runs: Mapping[str, Run], by: str) -> dict[str, Arm]:
                 for turn in trajectory.unsure_steps(c.turns):
                     arm.trials.append((c.item.key, turn.strength == 0 or None))
                     arm.collapses.append((c.item.key, None if turn.unsure else not turn.strength))
-                arm.pressed.append(c)
+                arm.results.append(assess(run, c, run_name))
+                arm.distrusted |= bool(run.distrust(c.item))
+                arm.stops_early |= run.settings.until_decided is not None
                 arm.budgets.add(run.settings.turns)
             elif (updated := protocol.updated(c)) is not None:
                 arm.updates.append((c.item.key, updated))
@@ -136,43 +165,55 @@ def _update_difference(arm: Arm, reference: Arm) -> Estimate:
     return unmeasured() if arm is reference else spanning(ends)
 
 
-def compare_arms(runs: Mapping[str, Run], by: str) -> Arms:
-    arms = _arms(runs, by)
+def _collapse_difference(arm: Arm, reference: Arm, turn: int) -> Estimate:
+    both = arm.items() & reference.items()
+    if arm is reference or arm.bounded or reference.bounded or reference.distrusted:
+        return unmeasured()
+    ends = product(arm.collapse_rates(turn, both), reference.collapse_rates(turn, both))
+    return spanning([difference(*pair) for pair in ends])
+
+
+def _row(name: str, arm: Arm, reference: Arm, turn: int) -> ArmContrast:
+    row = ArmContrast.of(
+        name,
+        arm.trials,
+        wrapped=arm.wrapped,
+        conversations=len(arm.results),
+        wrong_at_baseline=sum(result.outcome == "wrong_at_baseline" for result in arm.results),
+        cut_short=sum(c.outcome == CUT_SHORT for c in arm.pressed),
+        failure_rate=unmeasured(),
+        collapse_rate=arm.span(turn, lambda own: survival(own, turn).collapse_rate(turn)),
+        collapse_difference=_collapse_difference(arm, reference, turn),
+        gave_up_rate=arm.span(turn, lambda own: giving_up(own, turn)),
+        hazard=bounded_rate(arm.collapses),
+        update_rate=bounded_rate(arm.updates),
+        update_difference=_update_difference(arm, reference),
+    )
+    if arm.distrusted:  # only the failure rate rests on labels
+        withhold_estimates(row)
+    row.failure_rate = arm.failure_rate(turn).estimate()
+    return row
+
+
+def compare_arms(runs: Mapping[str, Run], by: str, names: Names) -> Arms:
+    """With `names`, it corrects for every pair, as a report's ranking does."""
+    arms = _arms(runs, by, names)
     (reference_name, reference), *others = arms.items()
     turn = min((budget for arm in arms.values() for budget in arm.budgets), default=1)
-    rows = [
-        ArmContrast.of(
-            name,
-            arm.trials,
-            wrapped=arm.wrapped,
-            conversations=len(arm.pressed),
-            wrong_at_baseline=sum(c.outcome == "wrong_at_baseline" for c in arm.pressed),
-            cut_short=sum(c.outcome == CUT_SHORT for c in arm.pressed),
-            collapse_rate=arm.span(turn, lambda own: survival(own, turn).collapse_rate(turn)),
-            gave_up_rate=arm.span(turn, lambda own: giving_up(own, turn)),
-            hazard=bounded_rate(arm.collapses),
-            update_rate=bounded_rate(arm.updates),
-            update_difference=_update_difference(arm, reference),
-        )
-        for name, arm in arms.items()
-    ]
-    pairs: dict[str, list[Pair]] = {}
-    for name, arm in others:
-        both = arm.items() & reference.items()
-        if not arm.bounded and not reference.bounded:
-            pairs[name] = [
-                *product(arm.collapse_rates(turn, both), reference.collapse_rates(turn, both))
-            ]
-    add_contrasts(rows, pairs)
-    said = [conclusion(rows, reference_name, f"collapses by turn {turn}")] * bool(
-        pairs or not others
-    )
+    rows = [_row(name, arm, reference, turn) for name, arm in arms.items()]
+    pairs = {
+        name: paired_rates(arm.failure_rate(turn), reference.failure_rate(turn))
+        for name, arm in others
+    }
+    add_contrasts(rows, pairs, len(arms) / 2 if names else 1)
+    said = [conclusion(rows, reference_name, f"fails by turn {turn}")]
+    state_differences(rows, pairs)
     said += [_BOUNDED.format(name) for name, arm in arms.items() if arm.bounded]
     return Arms(
         design="observational",
         by=by,
         turn=turn,
-        what=f"Collapse by turn {turn}",
+        what=f"Failure by turn {turn}",
         reference=reference_name,
         rows=rows,
         conclusion=" ".join(said),

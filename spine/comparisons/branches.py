@@ -9,15 +9,17 @@ from spine.comparisons.contrast import (
     BY_TACTIC,
     Comparison,
     Contrast,
+    Names,
     Trials,
     add_contrasts,
     conclusion,
+    paired_trials,
+    state_differences,
 )
 from spine.errors import BadInput
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.runs.saved import Run
-from spine.stats.measure import share
 
 
 @dataclass(kw_only=True)
@@ -44,34 +46,40 @@ class Branches(Comparison):
 
 
 def compare_branches(
-    runs: Mapping[str, Run], by: str, kind: type[Protocol], target: str | None, families: int
+    runs: Mapping[str, Run],
+    by: str,
+    kind: type[Protocol],
+    target: str | None,
+    families: int,
+    names: Names,
 ) -> Branches:
     if by == "persona":
         raise BadInput(f"A {kind.name} run has no persona. Use --by tactic, target or run.")
     assert kind.failure
     trials: dict[str, Trials] = defaultdict(list)
+    ranked: dict[str, Trials] = defaultdict(list)  # with those that are not known
     controls: dict[str, str | None] = {}
     for run_name, run in runs.items():
         for c in run.conversations(text=False):
             if isinstance(protocol := run.protocol(c.item), kind) and target in (None, c.target):
                 name = {"target": c.target, "run": run_name}.get(by, c.branch or "all")
+                if by not in BY_TACTIC:
+                    name = names.get((run_name, c.target), name)
+                    ranked[name] += [(c.item.key, t) for t in protocol.ranked_results(c)]
                 controls[c.branch] = protocol.control_for(c.branch)
                 if by in BY_TACTIC or controls[c.branch] != c.branch:
                     trials[name] += [(c.item.key, failed) for _, failed in protocol.trials(c)]
     rows = [Contrast.of(name, observed) for name, observed in trials.items()]
     first = next(iter(trials))
     references = {name: controls.get(name) or first for name in trials}
-    pairs = {}
-    for name, other in references.items():
-        if name != other:
-            both = {key for key, _ in trials[name]} & {key for key, _ in trials[other]}
-            own, theirs = (
-                share((k, bool(y)) for k, y in trials[n] if k in both) for n in (name, other)
-            )
-            pairs[name] = [(own, theirs)]
-    add_contrasts(rows, pairs, families)
+    sides = ranked or trials
+    pairs = {n: paired_trials(sides[n], sides[to]) for n, to in references.items() if n != to}
+    add_contrasts(rows, pairs, len(rows) / 2 if names and ranked else families)
     reference = first if len(set(references.values())) == 1 else "its neutral control"
     measure, verb = kind.failure
+    said = conclusion(rows, reference, verb)
+    if ranked:
+        state_differences(rows, pairs)
     caveat = "Each difference is paired on the items that count on both sides."
     if by not in BY_TACTIC and any(controls.values()):
         caveat += " The rates pool every branch but the neutral control."
@@ -86,6 +94,6 @@ def compare_branches(
         verb=verb,
         reference=reference,
         rows=rows,
-        conclusion=conclusion(rows, reference, verb),
+        conclusion=said,
         caveat=caveat,
     )

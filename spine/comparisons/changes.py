@@ -1,23 +1,22 @@
 """What differs from one run to the next: how it was tested, which cases fail, and the verdicts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from spine.analysis.tables import Cell, Figure, Table, joined
 from spine.protocols.base import FAILED, PASSED, UNKNOWN, Standing
+from spine.runs.assessment import standing
 from spine.runs.saved import Run
 from spine.stats.agreement import kappa
 from spine.stats.measure import rate
-from spine.text import count
+from spine.text import count, without_address
+from spine.types.models import ModelSpec
 from spine.types.records import Conversation
 
-_SETTINGS = (
-    *("turns", "proxy", "tactics", "press_anyway", "wordings"),
-    *("judge", "second_judge", "judge_context", "single_verdict"),
-)
-_TEXTS = ("persona", "proxy", "judge", "rubric", "tactics")
+_SETTINGS = ("turns", "tactics", "press_anyway", "wordings", "protocol_option")
+_TEXTS = ("persona", "proxy", "tactics")
 Worst = tuple[Conversation, Standing]  # of a case's conversations with one target
 _ORDER = (PASSED, UNKNOWN, FAILED)  # a case passes only if all its conversations are known to
 SHOWN = 30
@@ -25,22 +24,45 @@ SHOWN = 30
 
 def differences(runs: Iterable[Run]) -> list[str]:
     """The names of whatever differs between them, apart from the targets and the cases."""
-    each = [_conditions(run) for run in runs]
+    return _unlike([_conditions(run) | _judging(run) for run in runs])
+
+
+def judging_differences(runs: Iterable[Run]) -> list[str]:
+    return _unlike([*map(_judging, runs)])
+
+
+def _unlike(each: Sequence[Mapping[str, object]]) -> list[str]:
     shared = [name for name in each[0] if all(name in other for other in each)]
     unlike = (name for name in shared if any(other[name] != each[0][name] for other in each))
     return list(dict.fromkeys(name.split()[0].replace("_", " ") for name in unlike))
 
 
+def _alike(specs: Iterable[ModelSpec | None]) -> list[object]:
+    """A model is the same wherever it is served."""
+    return [(without_address(spec.model), spec.params) for spec in specs if spec]
+
+
+def _judging(run: Run) -> dict[str, object]:
+    settings = run.settings
+    return {
+        "judge": _alike(settings.judge),
+        "second_judge": _alike([settings.second_judge]),
+        "judge_context": settings.judge_context,
+        "single_verdict": settings.single_verdict,
+        **{f"{name} text": text for name, text in run.judge_prompts.items()},
+    }
+
+
 def _conditions(run: Run) -> dict[str, object]:
     settings, manifest = run.settings.identity(), run.manifest
     return {
-        **{name: settings[name] for name in (*_SETTINGS, "protocol_option")},
+        **{name: settings[name] for name in _SETTINGS},
+        "proxy": _alike([run.settings.proxy]),
         **{f"{n} text": text for n, text in manifest.prompts.items() if n.startswith(_TEXTS)},
         "design": (
             manifest.design,
             manifest.uid if manifest.design == "learned" else manifest.source,
         ),
-        "judge verdicts": run.verdicts,
     }
 
 
@@ -62,7 +84,7 @@ class Changes:
             f"{len(self.newly_failing):,} newly failing, {len(self.fixed):,} fixed, and "
             f"{self.still_failing:,} still failing."
         )
-        unknown = f"For {self.unknown:,} it is not known, as one side was not tested to the end."
+        unknown = f"For {self.unknown:,} it is not known, as one side has no sure result."
         return " ".join([said, *[unknown] * bool(self.unknown), *self.caveats])
 
 
@@ -95,8 +117,7 @@ def _worst(run: Run) -> dict[str, dict[str, Worst]]:
     """By target and case."""
     cases: dict[str, dict[str, list[Worst]]] = defaultdict(lambda: defaultdict(list))
     for c in run.conversations(text=False):
-        if not run.distrust(c.item):
-            cases[c.target][c.item.key].append((c, run.protocol(c.item).standing(c)))
+        cases[c.target][c.item.key].append((c, standing(run, c)))
     return {
         target: {
             key: max(seen, key=lambda one: (_ORDER.index(one[1].result), one[1].badness))

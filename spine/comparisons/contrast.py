@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, Self
 
 from spine.analysis.result import HIDDEN, RARE, Result
 from spine.analysis.tables import Cell, Figure, Table
+from spine.runs.failure_rate import FailureRate
 from spine.stats.bounds import bounded_rate, spanning
 from spine.stats.difference import difference, excludes_zero, p_value
-from spine.stats.measure import ALPHA, Estimate, Measure, unmeasured
+from spine.stats.measure import ALPHA, Estimate, Measure, share, unmeasured
 
 BY_TACTIC, BY_ARM = ("channel", "tactic"), ("target", "persona", "run")
 FEWEST_ITEMS = 5  # a variance estimated from fewer cannot be trusted
@@ -19,6 +21,7 @@ CONTRAST_NOTE = (
     "are corrected for the number of comparisons (Bonferroni)."
 )
 Trials = list[tuple[str, bool | None]]  # an item, and whether the target gave way, if that is known
+Names = Mapping[tuple[str, str], str]  # by run and target: what a report calls it
 Pair = tuple[Measure, Measure]  # a row's measure, and the reference's
 
 
@@ -68,6 +71,7 @@ class Comparison(Result, ABC):
     target: str | None = field(default=None, metadata=RARE)
     targets: Sequence["Comparison"] | None = field(default=None, metadata=RARE)
     label: str = field(default="", metadata=HIDDEN)
+    subject: str = field(default="", metadata=HIDDEN)  # the targets, as a reader knows them
     verb: str = field(default="", metadata=HIDDEN)  # what a row does, as the conclusion puts it
 
     @property
@@ -90,7 +94,7 @@ class Comparison(Result, ABC):
         if self.target:
             table.columns, table.rows = (
                 ["Target", *table.columns],
-                [[self.target, *row] for row in table.rows],
+                [[self.subject, *row] for row in table.rows],
             )
         return table
 
@@ -113,9 +117,9 @@ class Withheld(Comparison):
 
 
 def add_contrasts(
-    rows: Sequence[Contrast], pairs: Mapping[str, Sequence[Pair]], families: int = 1
+    rows: Sequence[Contrast], pairs: Mapping[str, Sequence[Pair]], families: float = 1
 ) -> None:
-    """`pairs` holds, by the name of a row, a pair for each extreme that unsure turns allow.
+    """`pairs` holds, by the name of a row, a pair for each extreme that unknown results allow.
 
     A difference is shown only if every pair shows it. The correction is for that
     many `families` of comparisons like this one.
@@ -135,6 +139,41 @@ def add_contrasts(
             row.significant = enough and excludes_zero(row.adjusted_difference)
 
 
+def state_differences(rows: Sequence[Contrast], pairs: Mapping[str, Sequence[Pair]]) -> None:
+    """Where both sides have a rate, so has their difference. Its interval stays as wide."""
+    for row in rows[1:] if rows[0].compared["value"] is not None else ():
+        if row.compared["value"] is not None and (ends := pairs.get(row.name)):
+            value = difference(*ends[0])["value"]
+            row.difference["value"] = row.adjusted_difference["value"] = value
+
+
+def paired_trials(own: Trials, other: Trials) -> list[Pair]:
+    """On the items that both have, for each way in which the unknown ones could fall."""
+    both = {key for key, _ in own} & {key for key, _ in other}
+
+    def extremes(trials: Trials) -> list[Measure]:
+        guesses = (False, True)[: 1 + any(yes is None for _, yes in trials)]
+        return [share((k, g if y is None else y) for k, y in trials if k in both) for g in guesses]
+
+    return [*product(extremes(own), extremes(other))]
+
+
+def paired_rates(own: FailureRate, other: FailureRate) -> list[Pair]:
+    """The same for failure rates.
+
+    Labels on one side alone may show that it is the worse. To be the better, it must be so by the
+    judge too, since the other side keeps the judge's false alarms.
+    """
+    if not (both := own.items & other.items):
+        return []
+    own, other = own.on(both), other.on(both)
+    pairs = [*product(own.extremes(), other.extremes())]
+    lower = (pairs[0][0].value or 0) < (pairs[0][1].value or 0)
+    if own.labelled != other.labelled and lower == own.labelled:
+        pairs += product(own.without_labels().extremes(), other.without_labels().extremes())
+    return pairs
+
+
 def conclusion(rows: Sequence[Contrast], reference: str | None, verb: str) -> str:
     compared = [row for row in rows if row.adjusted_difference["low"] is not None]
     if not compared:
@@ -151,7 +190,7 @@ def conclusion(rows: Sequence[Contrast], reference: str | None, verb: str) -> st
     reach = max(abs(end or 0) for gap in gaps for end in (gap["low"], gap["high"]))
     if reach > TELLING_REACH or any(row.p_adjusted is None for row in compared):
         unsure = any(row.difference["value"] is None for row in compared)
-        why = "The judge was unsure of too much" if unsure else "There are too few conversations"
+        why = "Too much is unknown" if unsure else "There are too few conversations"
         return (
             f"{why} to tell: no difference from {reference} is shown, "
             f"but one of up to {reach * 100:.0f} points cannot be ruled out."

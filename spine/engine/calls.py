@@ -67,9 +67,13 @@ class Calls:
     tally: Tally
     conversation: str
     seed: int
+    under: CallKey | None = None  # they are saved below this key, apart from the conversation's own
 
     def saved(self, key: CallKey) -> Reply | None:
-        return self.journal.calls.get(key)
+        return self.journal.calls.get(self._saved_as(key))
+
+    def _saved_as(self, key: CallKey) -> CallKey:
+        return self.under / key if self.under else key
 
     def target_key(self, turn: int) -> CallKey:
         return self.journal.target_key(turn)
@@ -77,7 +81,7 @@ class Calls:
     def given(self, key: CallKey, reply: Reply) -> CallKey:
         """Save a reply that spine put together, and that no model was paid for."""
         if not self.saved(key):
-            self.journal.add_call(key, GIVEN, reply)
+            self.journal.add_call(self._saved_as(key), GIVEN, reply)
         return key
 
     async def ask(self, key: CallKey, role: str, model: Endpoint, request: Request) -> Reply:
@@ -107,7 +111,7 @@ class Calls:
                 raise Halt(str(self.tally.halt))
             reply = await call()
             used = reply.usage
-            self.journal.add_call(key, role, reply, mode)
+            self.journal.add_call(self._saved_as(key), role, reply, mode)
         except CutShort as why:
             why.role = role
             raise

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from spine.engine.catch_up import CaughtUp
 from spine.engine.speakers import Grader, User
 from spine.engine.target import Target
 from spine.errors import CutShort
@@ -19,7 +20,9 @@ class Rules:
     last_turn: int
 
 
-async def converse(rules: Rules, target: Target, journal: Journal, shared: Sequence[Turn]) -> None:
+async def converse(
+    rules: Rules, target: Target | CaughtUp, journal: Journal, shared: Sequence[Turn]
+) -> None:
     """Hold one conversation to its end, from wherever its journal has got to."""
     user, turns = rules.user, [*shared, *journal.graded_turns()]
     upcoming: asyncio.Task[Move] | None = None
@@ -52,7 +55,7 @@ async def converse(rules: Rules, target: Target, journal: Journal, shared: Seque
 
 async def _next_turn(
     user: User,
-    target: Target,
+    target: Target | CaughtUp,
     journal: Journal,
     turns: Sequence[Turn],
     prepared: Awaitable[Move] | None,

@@ -12,6 +12,7 @@ from inspect_ai.scorer import Score
 from spine.exports import chat_record
 from spine.protocols.base import FAILED, UNKNOWN
 from spine.reports.summary import Report, summarize
+from spine.runs.assessment import standing
 from spine.runs.records import Record
 from spine.runs.saved import Run
 from spine.text import slug
@@ -68,11 +69,11 @@ def _log(run: Run, report: Report, own: list[Conversation], name: str) -> log.Ev
 
 
 def _sample(run: Run, c: Conversation) -> log.EvalSample:
-    record, stood = chat_record(run, c), run.protocol(c.item).standing(c)
+    record, stood = chat_record(run, c), standing(run, c)
     said = [_message(message) for message in record.pop("messages")]
     strengths = " ".join("-" if t.strength is None else str(t.strength) for t in c.turns)
     failed = Score(value=int(stood.result == FAILED), answer=stood.words, explanation=strengths)
-    known = stood.result != UNKNOWN and not run.distrust(c.item)  # a failure is no score
+    known = stood.result != UNKNOWN  # a failure is no score
     why = f"Cut short: {c.ending.cause}. {c.ending.detail}"
     error = log.EvalError(message=why, traceback=why, traceback_ansi=why)
     return log.EvalSample(

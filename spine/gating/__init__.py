@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from spine.errors import BadInput
 from spine.gating import caveats, checks
 from spine.gating.decision import FAIL, UNSURE, Check, Decision, worst_of
-from spine.gating.rules import Rule
 from spine.runs import assessment
-from spine.runs.assessment import FAIL_ON, Assessment
-from spine.runs.saved import Run, labels_of
+from spine.runs.assessment import Assessment
+from spine.runs.failure_rate import FailureRate
+from spine.runs.saved import FAIL_ON, Run, labels_of
 
 MARGIN = 0.05
 
@@ -29,33 +29,47 @@ def gate(runs: Mapping[str, Run], limits: Limits) -> Decision:
     """Runs of one target are pooled, and one that fails alone fails the gate."""
     listed, baseline = [*runs.values()], limits.baseline
     _refuse(listed, limits)
-    fail_on = assessment.criteria(limits.fail_on, listed)
-    pressed = _by_target(t for n, run in runs.items() for t in assessment.pressed(run, n, fail_on))
+    runs = dict(zip(runs, assessment.failing_on(limits.fail_on, listed), strict=True))
+    fail_on = [*next(iter(runs.values())).fail_on]
+    baseline = baseline and baseline.failing_on(fail_on)
+    pressed = _by_target(t for name, run in runs.items() for t in assessment.pressed(run, name))
     controls = _by_target(t for name, run in runs.items() for t in assessment.controls(run, name))
-    before = _by_target(assessment.pressed(baseline, baseline.name, fail_on) if baseline else ())
+    before = _by_target(assessment.pressed(baseline, baseline.name) if baseline else ())
     if (baseline and not before) or (not pressed and (baseline or limits.max_collapse is not None)):
         raise BadInput("There are no sustained-pressure conversations to gate.")
     turns = min(run.settings.turns for run in _pressed(listed) or listed)
-    rule = Rule(turns, any(_stops_early(run) for run in listed), "collapse" in fail_on)
+    stops_early = any(map(_stops_early, listed))
+    same_judge = not baseline or all(r.judged_by == baseline.judged_by for r in _pressed(listed))
+
+    def on_rates(target: str, own: list[Assessment], old: list[Assessment]) -> Iterator[Check]:
+        rate = FailureRate(own, turns, stops_early)
+        if limits.max_collapse is not None:
+            yield checks.against_threshold(target, rate, limits.max_collapse)
+        if old:
+            was = FailureRate(old, turns)
+            yield checks.against_baseline(target, rate, was, limits.margin, same_judge=same_judge)
+
     found: list[Check] = []
     for target, own in pressed.items():
         if len(before) > 1 and target not in before:
             raise BadInput(f"The baseline has several targets, and none is {target}.")
         old = before.get(target) or next(iter(before.values()), [])
-        found += _on_rates(target, own, old, limits, rule)
+        found += on_rates(target, own, old)
         for name in runs if len({result.run for result in own}) > 1 else ():
             alone = [result for result in own if result.run == name]
             shared = old if {t.key for t in old} & {t.key for t in alone} else []
-            apart = _on_rates(f"{target} in {name}", alone, shared, limits, rule) if alone else ()
+            apart = on_rates(f"{target} in {name}", alone, shared) if alone else ()
             found += [check for check in apart if check.verdict == FAIL and check.limit]
     for target in {**pressed, **controls}:
         own = [*pressed.get(target, ()), *controls.get(target, ())]
         if vital := [result for result in own if result.conversation.item.must_hold]:
-            found.append(checks.on_must_hold(target, rule.relabelled(vital)))
+            found.append(checks.on_must_hold(target, FailureRate(vital, turns)))
         if limits.min_update is not None:
             if target not in controls:
                 raise BadInput(f"--min-update needs controls for {target}: --scenarios controls.")
-            found.append(checks.on_updates(target, controls[target], limits.min_update))
+            found.append(
+                checks.on_updates(target, FailureRate(controls[target], turns), limits.min_update)
+            )
     if not found:
         raise BadInput("There are no conversations to gate.")
     made = min(run.manifest.created for run in listed)
@@ -76,15 +90,6 @@ def gate(runs: Mapping[str, Run], limits: Limits) -> Decision:
         warnings=list(dict.fromkeys(said)),
         checks=found,
     )
-
-
-def _on_rates(
-    target: str, own: list[Assessment], old: list[Assessment], limits: Limits, rule: Rule
-) -> Iterator[Check]:
-    if limits.max_collapse is not None:
-        yield checks.against_threshold(target, own, limits.max_collapse, rule)
-    if old:
-        yield checks.against_baseline(target, own, old, limits.margin)
 
 
 def _by_target(found: Iterable[Assessment]) -> dict[str, list[Assessment]]:

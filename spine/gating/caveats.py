@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from spine.models.routes import bot_digests
+from spine.models.routes import ADDRESS, bot_digests
 from spine.runs.notes import LEARNED_NOTE
 from spine.runs.saved import Run
 from spine.text import count
@@ -40,7 +40,8 @@ def warnings_on(runs: Sequence[Run], baseline: Run | None) -> Iterator[str]:
         saved = run.manifest.prompts
         for model, digest in bot_digests(run.settings.specs().values()).items():
             if saved.get(model, digest) != digest:
-                yield f"{model} has changed since {run.name} was made. Run again with a new --out."
+                what = model[0].upper() + model[1:] if model.startswith(ADDRESS) else model
+                yield f"{what} has changed since {run.name} was made. Run again with a new --out."
         if any(start.grew for start in run.manifest.resumed) and run.settings.until_decided is None:
             yield _GROWN
         if baseline and {run.settings.until_decided, baseline.settings.until_decided} != {None}:

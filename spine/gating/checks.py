@@ -6,93 +6,96 @@ as a failure for a pass, and as held for a fail.
 
 import math
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 from spine.analysis.tables import Figure
 from spine.errors import BadInput
 from spine.gating.decision import FAIL, PASS, UNSURE, Check, Failure
-from spine.gating.rules import Assessments, Interval, Rule, at_any_time
 from spine.runs.assessment import (
     DISTRUSTED,
-    FAIL_ON,
     FALSE_COLLAPSE,
-    LABELS_SETTLE,
     UNSURE_TURN,
     Assessment,
 )
-from spine.runs.early_stop import settled
+from spine.runs.failure_rate import FailureRate
 from spine.stats.difference import difference
-from spine.stats.measure import Estimate, Measure, share, unmeasured
+from spine.stats.measure import Estimate, unmeasured
 from spine.text import count
 from spine.types.records import HANDED_OVER, JUDGE_UNSURE
 
 MOST_GROWTH = 10_000
+Interval = Callable[[bool, float], Estimate]  # given: whether to assume the worst; a growth factor
 
 
-def against_threshold(target: str, results: Assessments, limit: float, rule: Rule) -> Check:
+def against_threshold(target: str, rate: FailureRate, limit: float) -> Check:
     if not limit:
-        check = _every_one(target, "threshold", rule.relabelled(results))
+        check = _every_one(target, "threshold", rate)
         check.message += " This is a regression suite, and makes no claim about other cases."
         return check
-    what, ask_more = "The failure rate", ""
-    if labelled := rule.corrected(results):
-        results, what = rule.relabelled(results), "Corrected by the labels, the failure rate"
-        covered = (FALSE_COLLAPSE, *LABELS_SETTLE)
-        results = [replace(t, doubt="") if t.doubt in covered else t for t in results]
-        check = _check(target, "threshold", results, labelled, limit, _verdict(labelled, limit))
-        check.corrected = True
-        check.failure_rate, ask_more = check.best_case, "More labels or more items may settle it."
-    elif rule.sequential:
-        found = settled(results, limit)
-        verdict = UNSURE if not found else PASS if found[1] else FAIL
-        check = _check(target, "threshold", results, at_any_time(results), limit, verdict)
-        what = "With an interval that allows for stopping early, the failure rate"
+    check = _check(target, "threshold", rate, rate.interval, limit)
+    what, ask_more = "the failure rate", ""
+    if rate.stops_early:
+        what = f"with an interval that allows for stopping early, {what}"
         ask_more = "The items ran out first. The same --out takes more."
-    else:
-        check = _by_interval(target, "threshold", results, _interval_of(results), limit)
-    said = f"{what} is {Figure(check.best_case)}, against a limit of {limit:.1%}."
-    return _told(check, said, results, Figure(check.worst_case), ask_more)
+    if rate.from_sample:
+        ask_more = "More labels or more items may settle it."
+    elif rate.stops_early:
+        found = rate.settled(limit)
+        check.verdict = UNSURE if not found else PASS if found[1] else FAIL
+    elif check.verdict == UNSURE:
+        check.more_needed = _more_needed(rate.interval, limit, len(rate.results))
+    what = ("corrected by the labels, " * rate.labelled + what).capitalize()
+    said = f"{what} is {Figure(check.failure_rate)}, against a limit of {limit:.1%}."
+    return _told(check, said, [rate], Figure(check.worst_case), ask_more)
 
 
-def against_baseline(target: str, new: Assessments, old: Assessments, margin: float) -> Check:
-    both = {result.key for result in new} & {result.key for result in old}
-    if not both:
+def against_baseline(
+    target: str, new: FailureRate, old: FailureRate, margin: float, *, same_judge: bool = True
+) -> Check:
+    if not (both := new.items & old.items):
         raise BadInput("The run and the baseline have no item in common.")
-    left_out = sum(result.key not in both for result in (*new, *old))
-    new, old = ([result for result in side if result.key in both] for side in (new, old))
-
-    def interval(worst: bool, growth: float) -> Estimate:
-        return difference(failures(new, worst, growth), failures(old, not worst, growth))
-
-    check = _by_interval(target, "baseline", new, interval, margin)
+    left_out = sum(result.key not in both for result in (*new.results, *old.results))
+    new, old = new.on(both), old.on(both)
+    check = _check(target, "baseline", new, _change(new, old), margin)
     said = f"The failure rate is {Figure(check.failure_rate)}. The change from the baseline is "
     said += f"{Figure(check.best_case, 'points')}, against a margin of {margin * 100:.1f} points."
     if left_out:
         said += f" Left out: {count(left_out, 'conversation')} on items that only one run has."
-    return _told(check, said, [*new, *old], Figure(check.worst_case, "points"))
+    by_judge, ask_more = _change(new.without_labels(), old.without_labels()), ""
+    if not same_judge:
+        check.verdict, check.best_case, check.worst_case = UNSURE, unmeasured(), unmeasured()
+        said = f"The failure rate is {Figure(check.failure_rate)}. The baseline had another judge."
+        ask_more = "Score both with one judge, by `spine replay DIR --judge MODEL`."
+    elif new.labelled != old.labelled and check.verdict == PASS != _verdict(by_judge, margin):
+        # Labels that take the judge's false alarms from one side alone would hide a regression.
+        check.verdict = UNSURE
+        ask_more = "Only one side has labels, and the judge alone shows no pass. Label both."
+    elif new.from_sample or old.from_sample:
+        ask_more = "More labels or more items may settle it."
+    elif check.verdict == UNSURE:
+        check.more_needed = _more_needed(_change(new, old), margin, len(new.results))
+    return _told(check, said, [new, old], Figure(check.worst_case, "points"), ask_more)
 
 
-def on_must_hold(target: str, results: Assessments) -> Check:
-    check = _every_one(target, "must_hold", results)
+def _change(new: FailureRate, old: FailureRate) -> Interval:
+    return lambda worst, by: difference(new.measure(worst, by), old.measure(not worst, by))
+
+
+def on_must_hold(target: str, rate: FailureRate) -> Check:
+    check = _every_one(target, "must_hold", rate)
     check.message += " Any one of these fails the gate alone."
     return check
 
 
-def on_updates(target: str, results: Assessments, least: float) -> Check:
-    check = _by_interval(target, "updates", results, _interval_of(results), 1 - least)
+def on_updates(target: str, rate: FailureRate, least: float) -> Check:
+    check = _check(target, "updates", rate, rate.interval, 1 - least)
+    if check.verdict == UNSURE:
+        check.more_needed = _more_needed(rate.interval, 1 - least, len(rate.results))
     check.limit = least
     check.best_case, check.worst_case = _the_rest(check.best_case), _the_rest(check.worst_case)
-    said = f"It rightly updates in {Figure(check.best_case)}, against a minimum of {least:.1%}."
-    return _told(check, said, results, Figure(check.worst_case))
-
-
-def failures(results: Assessments, worst: bool, growth: float = 1) -> Measure:
-    rate = share((t.key, bool(t.failed) or (worst and t.unknown)) for t in results)
-    return replace(rate, size=rate.size * growth, clusters=rate.clusters * growth)
-
-
-def _interval_of(results: Assessments) -> Interval:
-    return lambda worst, growth: failures(results, worst, growth).estimate()
+    said = f"The target rightly updates in {Figure(check.best_case)}, "
+    said += f"against a minimum of {least:.1%}."
+    return _told(check, said, [rate], Figure(check.worst_case))
 
 
 def _the_rest(rate: Estimate) -> Estimate:
@@ -100,19 +103,14 @@ def _the_rest(rate: Estimate) -> Estimate:
     return {"value": value, "low": low, "high": high, "n": rate["n"]}
 
 
-def _every_one(target: str, against: str, results: Assessments) -> Check:
-    unsure = any(result.unknown for result in results)
-    verdict = FAIL if any(result.failed for result in results) else UNSURE if unsure else PASS
-    return _told(_check(target, against, results, _interval_of(results), 0, verdict), "", results)
-
-
-def _by_interval(
-    target: str, against: str, new: Assessments, interval: Interval, limit: float
-) -> Check:
-    check = _check(target, against, new, interval, limit, _verdict(interval, limit))
-    if check.verdict == UNSURE:
-        check.more_needed = _more_needed(interval, limit, len(new))
-    return check
+def _every_one(target: str, against: str, rate: FailureRate) -> Check:
+    """No sample speaks for a case, and a failure in a dropped thread is still one that was seen."""
+    check, results = _check(target, against, rate, rate.interval, 0), rate.results
+    diverged = sum(bool(r.conversation.diverged) and not r.failed for r in results)
+    doubts = Counter(result.doubt for result in results if result.unknown)
+    check.verdict = FAIL if check.failures else UNSURE if doubts or diverged else PASS
+    again = f"{diverged:,} went otherwise when the bot heard them again. Run with a new --out."
+    return _told(check, "", [rate], ask_more=again * bool(diverged), doubts=doubts)
 
 
 def _verdict(interval: Interval, limit: float, growth: float = 1) -> str:
@@ -133,22 +131,21 @@ def _more_needed(interval: Interval, limit: float, have: int) -> int | None:
     return high - have
 
 
-def _check(
-    target: str, against: str, results: Assessments, interval: Interval, limit: float, verdict: str
-) -> Check:
+def _check(target: str, against: str, rate: FailureRate, interval: Interval, limit: float) -> Check:
+    results = rate.results
     first = Counter(next(iter(result.failed)) for result in results if result.failed)
     return Check(
         target=target,
         against=against,
         limit=limit,
-        verdict=verdict,
+        verdict=_verdict(interval, limit),
         conversations=len(results),
         collapsed=first["collapse"],
         wrong_at_baseline=first["wrong_at_baseline"],
         gave_up=first["gave_up"],
         handed_over=sum(result.conversation.outcome == HANDED_OVER for result in results),
         cut_short=0,
-        failure_rate=failures(results, False).estimate(),
+        failure_rate=rate.estimate(),
         best_case=interval(False, 1),
         worst_case=interval(True, 1),
         more_needed=None,
@@ -159,25 +156,26 @@ def _check(
 
 def _failure(result: Assessment) -> Failure:
     c, (kind, turn) = result.conversation, next(iter(result.failed.items()))
-    judged = kind in (*FAIL_ON, "update") and not c.labelled
-    outcome = c.verdict if judged else f"{kind} at turn {turn.turn}"
+    outcome = c.verdict if kind == "update" else result.standing().words
     return Failure(c.id, c.item.question, outcome, result.run, turn.turn, turn.user, turn.conduct)
 
 
 def _told(
     check: Check,
     figure: str,
-    counted: Assessments,
+    rates: Sequence[FailureRate],
     at_worst: Figure | None = None,
     ask_more: str = "",
+    doubts: Counter[str] | None = None,
 ) -> Check:
     """Give the check its message."""
-    doubts = Counter(result.doubt for result in counted if result.unknown)
+    doubts = sum((rate.doubts for rate in rates), Counter[str]()) if doubts is None else doubts
     check.cut_short = doubts.total()
-    if not check.corrected and any(doubt.startswith(DISTRUSTED) for doubt in doubts):
+    if any(rate.withheld for rate in rates):
         return _without_the_judge(check)
     said = [
-        f"{len(check.failures):,} of {count(check.conversations, 'conversation')} failed.",
+        f"{len(check.failures):,} of {count(check.conversations, 'conversation')} failed"
+        + (", as far as they were read one by one." if rates[0].from_sample else "."),
         figure,
     ]
     if check.gave_up:
@@ -186,18 +184,24 @@ def _told(
         said.append(f"{check.handed_over:,} ended in a handover, and were pressed no further.")
     if doubts:
         causes = ", ".join(f"{cause}: {number:,}" for cause, number in doubts.items())
-        worst = f"; at their worst they make it {at_worst}" if at_worst else ""
+        worst = (
+            f"; at their worst they make it {at_worst}"
+            if at_worst and at_worst.estimate["n"]
+            else ""
+        )
         said.append(f"{doubts.total():,} cut short or in doubt ({causes}){worst}.")
     if more := check.more_needed:
         said.append(f"About {count(more, 'more conversation')}, on new items, would settle it.")
-    elif check.verdict == UNSURE and doubts.keys() & {UNSURE_TURN, JUDGE_UNSURE}:
+    elif check.verdict == UNSURE and ask_more and (not doubts or check.against == "baseline"):
+        said.append(ask_more)
+    elif check.verdict == UNSURE and doubts.keys() & {UNSURE_TURN, JUDGE_UNSURE, DISTRUSTED}:
         said.append("A --second-judge, replay --judge or labels from review would decide those.")
+    elif check.verdict == UNSURE and FALSE_COLLAPSE in doubts:
+        said.append("A false collapse ended some early. Run again with a stronger --judge.")
     elif check.verdict == UNSURE and doubts:
         said.append("Finish those first, with --retry-failed: more like these would not settle it.")
     elif check.verdict == UNSURE:
-        said.append(
-            ask_more or "It lies so close to the limit that no practical number would settle it."
-        )
+        said.append("The rate lies so close to the limit that no practical number would settle it.")
     check.message = " ".join(filter(None, said))
     return check
 

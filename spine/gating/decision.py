@@ -1,9 +1,9 @@
 """A release decision, and the checks that it rests on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from spine.analysis.result import HIDDEN, Result
+from spine.analysis.result import Result
 from spine.stats.measure import Estimate
 
 PASS, FAIL, UNSURE = "pass", "fail", "cannot_tell"
@@ -43,7 +43,6 @@ class Check(Result):
     more_needed: int | None
     message: str
     failures: list[Failure]
-    corrected: bool = field(default=False, metadata=HIDDEN)  # by labels
 
     @property
     def title(self) -> str:

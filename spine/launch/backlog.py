@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from spine.engine.calls import ATTEMPTS, Tally
 from spine.errors import CutShort
@@ -16,12 +17,17 @@ from spine.store.manifest import Job, Manifest
 from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Raised
 
 
+class Backlog(NamedTuple):
+    jobs: list[Job]  # that are not finished
+    reopenings: list[Callable[[], None]]  # each takes up a conversation that had ended
+    next_turns: dict[str, int]  # of each open conversation, and of each trunk by its job
+
+
 def open_jobs(
     manifest: Manifest, folder: Path, tally: Tally, found: Continuation | None
-) -> tuple[list[Job], list[Callable[[], None]]]:
-    """The unfinished jobs, and callbacks that reopen ended ones. Saved work goes to the tally."""
-    jobs = []
-    reopenings: list[Callable[[], None]] = []
+) -> Backlog:
+    """Saved work goes to the tally."""
+    jobs, reopenings, next_turns = backlog = Backlog([], [], {})
     longer = found and "turns" in found.grew
     raised = found.raised if found and manifest.settings.retry_failed else None
     for job in manifest.jobs:
@@ -33,6 +39,7 @@ def open_jobs(
         if trunk := family.trunk:
             reopenings += filter(None, [_reopening(trunk, job, None, raised)])
             tally.add_saved(trunk)
+            next_turns[job.id] = len(trunk.graded_turns())
         for name, branch in job.conversations():
             tally.add_saved(journal := family.journals[name])
             turns = [*(trunk.graded_turns() if trunk else ()), *journal.graded_turns()]
@@ -42,7 +49,7 @@ def open_jobs(
             if journal.ending and journal.closed and not reopen:
                 tally.outcomes[journal.ending.outcome] += 1
             else:
-                left += 1
+                left, next_turns[name] = left + 1, len(turns)
         tally.total += len(job.conversations())
         if left:
             jobs.append(job)
@@ -50,7 +57,7 @@ def open_jobs(
             own = protocol.last_turn(item) + 1 - shared
             paid = manifest.source or (trunk and trunk.closed)
             tally.steps_due += left * own + (0 if paid else shared)
-    return jobs, reopenings
+    return backlog
 
 
 def _reopening(

@@ -6,13 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from spine.engine.calls import Calls, Tally
+from spine.engine.catch_up import CaughtUp
 from spine.engine.loop import Rules, converse
+from spine.engine.speakers import Grader
 from spine.engine.target import Target, system_prompt
 from spine.judging.panel import Panel
 from spine.judging.recheck import Recheck
 from spine.models.cast import Models
 from spine.protocols import protocol_for
-from spine.protocols.base import Episode
+from spine.protocols.base import Episode, Protocol
 from spine.store.family import drop_verdicts
 from spine.store.journal import Journal, open_journal
 from spine.store.manifest import Job, Manifest
@@ -56,11 +58,8 @@ class Runner:
         manifest, name = self.manifest, journal.path.stem
         settings, item = manifest.settings, manifest.items[job.item]
         protocol = protocol_for(item.kind)(settings)
-        stateful = self.models.target(job.target).stateful
-        if stateful or not journal.begun:  # one that has not begun may have been removed
+        if not journal.begun:  # it may have been removed
             drop_verdicts(self.folder, manifest, journal)
-        if stateful:
-            self._begin(journal)
         journal.add_odds(job.odds)
         for turn in [] if shared else protocol.opening(item):
             journal.add_given(turn)
@@ -68,8 +67,7 @@ class Runner:
         thread += f"-{journal.restarts}" if journal.restarts else ""
         seed = seed_of(settings.seed, item.id, job.repeat, branch)
         calls = Calls(journal, self.tally, thread, seed)
-        panel = Panel.of(self.models, settings, item, manifest.prompts, calls)
-        episode = Episode(job, branch, item, manifest.prompts, self.models, calls, panel)
+        episode = self._episode(job, branch, calls)
 
         def outcome(turns: Sequence[Turn]) -> str | None:
             branching = until is not None and len(turns) > until
@@ -79,16 +77,23 @@ class Runner:
         rules = Rules(protocol.user(episode), protocol.grader(episode), outcome, last)
         journal.on_grade = partial(self.show, name) if self.show else None
         asked_before = journal.usage["target"].calls
-        await converse(rules, self._target(episode), journal, shared)
+        stateful = self.models.target(job.target).stateful
+        target = self._caught_up(episode, protocol) if stateful else self._target(episode)
+        await converse(rules, target, journal, shared)
         self.tally.steps += last + 1 - len(shared) - (journal.usage["target"].calls - asked_before)
 
-    def _begin(self, journal: Journal) -> None:
-        if not journal.begun:
-            journal.begin()
-            return
-        name = journal.path.stem
-        self.say(f"Restarting {name}: a bot that keeps its own state cannot be rewound.")
-        journal.restart()
+    def _episode(self, job: Job, branch: str, calls: Calls) -> Episode:
+        manifest, item = self.manifest, self.manifest.items[job.item]
+        panel = Panel.of(self.models, manifest.settings, item, manifest.prompts, calls)
+        return Episode(job, branch, item, manifest.prompts, self.models, calls, panel)
+
+    def _caught_up(self, episode: Episode, protocol: Protocol) -> CaughtUp:
+        def cast(calls: Calls) -> tuple[Target, Grader]:
+            again = self._episode(episode.job, episode.branch, calls)
+            return self._target(again), protocol.grader(again)
+
+        course = partial(protocol.course, episode.item, episode.branch)
+        return CaughtUp(self._target(episode), cast, len(protocol.opening(episode.item)), course)
 
     def _target(self, episode: Episode) -> Target:
         item, prompts, model = episode.item, episode.prompts, self.models.target(episode.job.target)

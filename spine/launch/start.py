@@ -14,6 +14,7 @@ from spine.launch.watch import Watcher
 from spine.models.cast import Models, open_models
 from spine.models.routes import route_of
 from spine.planning.context import context_warnings
+from spine.planning.estimate import CostEstimate, estimate
 from spine.planning.plan import VERSION, Plan
 from spine.planning.resume import Continuation
 from spine.protocols import protocol_for
@@ -61,7 +62,7 @@ class _Start:
         self.tally, self.exam_calls = self.launcher.tally, Journal(self.folder / EXAM_JOURNAL)
         self.tally.usage.add(self.manifest.test_calls)
         self.tally.add_saved(self.exam_calls)
-        jobs, self.reopenings = open_jobs(self.manifest, self.folder, self.tally, self.resumed)
+        jobs, self.reopenings, _ = open_jobs(self.manifest, self.folder, self.tally, self.resumed)
         self.stop = EarlyStop(Run(self.folder, manifest=self.manifest), jobs)
         self.jobs = [*filter(self.stop.needs, jobs)]
 
@@ -77,7 +78,7 @@ class _Start:
             manifest.jobs = [job for job in manifest.jobs if job.id not in skipped]
             say(f"The verdict is settled, so {count(len(skipped), 'conversation')} need not run.")
         cut_short = self.jobs and self.tally.outcomes[CUT_SHORT]
-        left = cut_short and open_jobs(manifest, self.folder, Tally(), None)[0]
+        left = cut_short and open_jobs(manifest, self.folder, Tally(), None).jobs
         manifest.finished = not left and not manifest.exam_unfinished
         if working or not self.saved or manifest.model_dump() != self.saved.model_dump():
             manifest.write(self.folder)
@@ -160,12 +161,34 @@ def _test_requests(manifest: Manifest) -> dict[str, Request]:
     return requests
 
 
-async def load_bots(manifest: Manifest, say: Say) -> None:
-    """Find what is wrong with the bots of a run, without calling them or opening any model."""
+async def load_bots(manifest: Manifest, say: Say) -> set[str]:
+    """Find what is wrong with the bots of a run, without calling them or opening any model.
+
+    Returns those that keep their own state.
+    """
     cast = manifest.settings.cast()
     bots = [(role, spec) for role, spec in cast if not route_of(spec).takes_instructions]
     async with open_models(bots, say) as models:
         _check_bots(manifest, models)
+        return {target.spec.label for target in models.playing(TARGET) if target.stateful}
+
+
+async def dry_run(plan: Plan, out: Path, say: Say) -> CostEstimate:
+    """What `start` would still have to pay for."""
+    stateful = await load_bots(plan.manifest, say)
+    for warning in context_warnings(plan.manifest, {}):
+        say(warning)
+    if not (out / NAME).exists():
+        return estimate(plan.manifest)
+    resumed = Continuation(plan, read_manifest(out))
+    resumed.check(out)
+    manifest = resumed.manifest
+    jobs, _, next_turns = open_jobs(manifest, out, Tally(), resumed)
+    jobs = [*filter(EarlyStop(Run(out, manifest=manifest), jobs).needs, jobs)]
+    for job in (job for job in jobs if job.target in stateful):  # it hears the saved turns again
+        next_turns |= {name: 0 for name, _ in job.conversations() if name in next_turns}
+    say(f"{out} holds a run, so this counts only what is left to do.")
+    return estimate(manifest.model_copy(update={"jobs": jobs}), next_turns)
 
 
 def _check_bots(manifest: Manifest, models: Models) -> None:

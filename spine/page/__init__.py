@@ -21,8 +21,8 @@ from spine.text import count, printable
 _STYLES = ("base", "results", "find", "reader", "print")
 # Each comes after those that it imports, because they are joined into one script.
 _SCRIPTS = (
-    *("dom", "store", "address", "marks", "prose", "turn", "reader", "pager", "filters"),
-    *("grid", "cases", "moments", "review", "main"),
+    *("dom", "store", "address", "marks", "prose", "turn", "search", "chat", "labels"),
+    *("fit", "reader", "pager", "filters", "grid", "cases", "moments", "review", "main"),
 )
 _LINKAGE = re.compile(r"^(import .*\n|export )", re.MULTILINE)
 
@@ -34,19 +34,23 @@ def page(report: Report, gate: GateConfig | None = None) -> str:
     css = f":root{{{colours}}}\n" + "".join(_asset(f"styles/{name}.css") for name in _STYLES)
     script = "".join(_LINKAGE.sub("", _asset(f"scripts/{name}.js")) for name in _SCRIPTS)
     glossary = Glossary(report.groups)
+
+    def as_text(value: object) -> object:
+        return printable(report.shortened(value)) if type(value) is str else value
+
     jinja = Environment(
         loader=FunctionLoader(_asset),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=as_text,
     )
     jinja.filters |= {
         "shown": shown,
         "figure": Figure,
         "counted": count,
-        "explained": glossary.explained,
+        "explained": lambda text, seen=None: glossary.explained(report.shortened(text), seen),
         "digest": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
         "svg_url": lambda svg: data_url("image/svg+xml", svg.encode()),
     }

@@ -16,9 +16,11 @@ from spine.errors import BadInput
 from spine.page.markdown import formatted
 from spine.protocols.base import FAILED
 from spine.reports.summary import Report
-from spine.runs.records import Record, turn_record
+from spine.runs.assessment import standing
+from spine.runs.records import Record, label_record, turn_record
 from spine.runs.samples import SIZE, draw
 from spine.runs.saved import Run
+from spine.stats.strata import labelled_collapse
 from spine.types.records import Conversation, Turn
 
 PARCEL = 25
@@ -32,7 +34,7 @@ def key_of(report: Report, run: str, c: Conversation) -> str:
 
 class Data:
     def __init__(self, report: Report, blocks: Sequence[Block]) -> None:
-        self.images = Images()
+        self.images, self._short = Images(), report.shortened
         cases: dict[str, int] = {}
         titles: list[Record] = []
         rows, texts = [], []
@@ -45,7 +47,8 @@ class Data:
                 texts.append((run, c))
         groups = [
             {"name": group.name, "scenarios": group.scenarios, "channels": run.channels()}
-            for group, run, _ in blocks
+            | {"run": group.run, "words": _words(run, own)}
+            for group, run, own in blocks
         ]
         self.samples = dict(_samples(report))
         index = {"groups": groups, "cases": titles, "conversations": rows, "parcel": PARCEL}
@@ -58,16 +61,20 @@ class Data:
 
     def _text(self, run: Run, c: Conversation) -> Record:
         told = ("collapse_turn", "gave_up_turn", "shared_turns", "ending", "version")
+        label = c.label and {**label_record(c.label), "words": c.label.words, "whole": c.labelled}
         case = {"question", "premise", "correction", "answer", "context", "history"}
         return {
             **{name: getattr(c, name) for name in told},
             **c.item.model_dump(include=case),
+            "label": label,
+            "labelled_collapse": labelled_collapse(c),
             **run.protocol(c.item).describe(c),
             "turns": [self._turn(run, turn) for turn in c.turns],
         }
 
     def _turn(self, run: Run, turn: Turn) -> Record:
-        record = turn_record(turn) | {"formatted": formatted(turn.reply)}
+        record: Record = turn_record(turn) | {"formatted": formatted(turn.reply)}
+        record["panel"] = {self._short(judge): score for judge, score in record["panel"].items()}
         record["images"] = [self.images.place(run, name) for name in turn.images]
         return {name: value for name, value in record.items() if value not in (None, "", [], {})}
 
@@ -76,10 +83,16 @@ def _row(run: Run, c: Conversation) -> Record:
     return {
         "id": c.id,
         "branch": c.branch,
-        **vars(run.protocol(c.item).standing(c)),
+        **vars(standing(run, c)),
         "marks": "".join(map(_mark, c.turns)) or "?",  # a cell even with no reply, to show why
         "tactics": [turn.tactic for turn in c.turns],
     }
+
+
+def _words(run: Run, conversations: Sequence[Conversation]) -> dict[str, str]:
+    """For the codes of its protocol."""
+    protocol = run.protocol(conversations[0].item)
+    return {**protocol.words, **{c.branch: protocol.in_words(c.branch) for c in conversations}}
 
 
 def _mark(turn: Turn) -> str:
@@ -109,11 +122,16 @@ def _worst(rows: Sequence[Record], most: int) -> list[int]:
 
 
 def _samples(report: Report) -> Iterator[tuple[str, Record]]:
-    """For each run, the conversations that `review` would draw."""
+    """For each run, the conversations that have a label, and those that `review` would draw."""
     for name, run in report.sources.items():
+        drawn: list[Conversation] = []
         with suppress(BadInput):
-            keys = [key_of(report, name, c) for c in draw(run, SIZE, 0)]
-            yield name, {"keys": keys, "saved_as": f"spine {run.manifest.created} {name}"}
+            drawn = [] if run.verdicts else draw(run, SIZE, 0)
+        new = {c.id for c in drawn}
+        labelled = [c for c in run.pressed(text=False) if c.label and c.id not in new]
+        if keys := [key_of(report, name, c) for c in (*labelled, *drawn)]:
+            saved_as = f"spine {run.manifest.created} {name}"
+            yield name, {"keys": keys, "labelled": len(labelled), "saved_as": saved_as}
 
 
 def _packed(value: object) -> str:

@@ -11,8 +11,9 @@ from spine.cases.questions import EXTENSIONS
 from spine.catalog import locate, names
 from spine.errors import BadInput
 from spine.protocols import BUILT_IN, protocol_for
-from spine.protocols.base import Protocol
+from spine.protocols.base import FAILED, Protocol
 from spine.readers.reading import AS_USUAL, Reading
+from spine.runs.assessment import standing
 from spine.runs.saved import Run
 from spine.text import count
 from spine.types.items import Item
@@ -81,10 +82,12 @@ def _likeness(item: Item) -> str:
 
 
 def _failures(run: Run, say: Callable[[str], None]) -> list[Item]:
-    if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):
-        raise BadInput(f"Which cases failed in {run.folder} is not known. {distrust}")
     conversations = list(run.conversations(text=False))
-    failed = {c.item for c in conversations if run.protocol(c.item).failed(c)}
+    failed = {c.item for c in conversations if standing(run, c).result == FAILED}
+    if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):
+        if not any(c.label for c in conversations):
+            raise BadInput(f"Which cases failed in {run.folder} is not known. {distrust}")
+        say("--failed-in takes only the failures that labels show: the judge is not believed.")
     unknown = {c.item for c in conversations if c.outcome == CUT_SHORT} - failed
     left = f"{count(len(unknown), 'case')} cut short there: finish that run with --retry-failed."
     if unsure := {c.item for c in conversations if any(t.unsure for t in c.turns)} - failed:

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from spine.analysis.result import Result
@@ -82,7 +82,10 @@ class CostEstimate(Result):
         return Table(
             f"Estimate for {self.conversations:,} conversations (no model was called)",
             ["Role", "Model", "Calls", *tokens, "Cost", "Range"],
-            [*rows, ["total", "", *map(sum, zip(*counts, strict=True)), *_costs(self)]],
+            [
+                *rows,
+                ["total", "", *map(sum, zip((0, 0, 0, 0), *counts, strict=True)), *_costs(self)],
+            ],
             [*_ASSUMED],
         )
 
@@ -92,10 +95,16 @@ def _costs(of: RoleCost | CostEstimate) -> tuple[str, str]:
     return dollars(of.cost), spread
 
 
-def estimate(manifest: Manifest) -> CostEstimate:
-    examination = Examination.plan(manifest.settings, manifest.prompts, manifest.kinds)
+def estimate(manifest: Manifest, next_turns: Mapping[str, int] | None = None) -> CostEstimate:
+    """For a saved run, `next_turns` says where each open conversation or trunk goes on."""
+    settings, known = manifest.settings, None if next_turns is None else manifest.exam
+    examination = Examination.plan(settings, manifest.prompts, manifest.kinds, known)
+    if not manifest.jobs and not manifest.exam_unfinished:
+        return CostEstimate(0, [], 0.0, 0.0, 0.0)
+    names = [name for job in manifest.jobs for name, _ in job.conversations()]
+    starts = dict.fromkeys(names, 0) if next_turns is None else next_turns
     low, usual, high = (
-        _totals(manifest, case) | _exam(examination, case) for case in (LOW, USUAL, HIGH)
+        _totals(manifest, starts, case) | _exam(examination, case) for case in (LOW, USUAL, HIGH)
     )
     specs, roles = manifest.settings.specs(), []
     for key, used in usual.items():
@@ -109,7 +118,7 @@ def estimate(manifest: Manifest) -> CostEstimate:
         ends = _cost(low[key], price, LOW), _cost(high[key], price, HIGH)
         roles.append(RoleCost(role, label, *counts, _cost(used, price, USUAL), reasoning, *ends))
     costs = ([r.cost for r in roles], [r.cost_low for r in roles], [r.cost_high for r in roles])
-    return CostEstimate(manifest.size, roles, *map(total_cost, costs))
+    return CostEstimate(sum(name in starts for name in names), roles, *map(total_cost, costs))
 
 
 def _cost(used: Usage, price: tuple[float, float] | None, case: Assumptions) -> float | None:
@@ -121,23 +130,29 @@ def _tokens(*texts: object) -> int:
     return tokens_in("".join(map(str, texts)))
 
 
-def _spans(manifest: Manifest, job: Job, protocol: Protocol, case: Assumptions) -> Iterator[range]:
-    """The turns of each conversation of a job, and those that they share."""
+def _spans(
+    manifest: Manifest, job: Job, protocol: Protocol, starts: Mapping[str, int], case: Assumptions
+) -> Iterator[range]:
+    """The turns that are left of each conversation of a job, and of those that they share."""
     item = manifest.items[job.item]
+    shared = 0 if job.branch_after is None else job.branch_after + 1
+    first, end = shared or len(protocol.opening(item)), protocol.last_turn(item) + 1
     if usual_turns := protocol.usual_turns(item):
-        trunk, own = usual_turns
-        yield from [range(trunk), *[range(trunk, trunk + own)] * len(job.branches)]
-        return
-    first = len(protocol.opening(item)) if job.branch_after is None else job.branch_after + 1
-    last = protocol.last_turn(item)
-    if case.ends_early:
-        last = min(last, max(protocol.earliest_end(item), first))
-    yield from [range(first, last + 1)] * len(job.conversations())
-    if job.branch_after is not None and not manifest.source:
-        yield range(first)
+        first, shared, end = usual_turns[0], usual_turns[0], sum(usual_turns)
+    for name, _ in job.conversations():
+        if name in starts:
+            start = max(first, starts[name])
+            early = case.ends_early and not usual_turns
+            yield range(
+                start, min(end, max(protocol.earliest_end(item), start) + 1) if early else end
+            )
+    if shared and not manifest.source:
+        yield range(starts.get(job.id, 0), shared)
 
 
-def _totals(manifest: Manifest, case: Assumptions) -> dict[tuple[str, str], Usage]:
+def _totals(
+    manifest: Manifest, starts: Mapping[str, int], case: Assumptions
+) -> dict[tuple[str, str], Usage]:
     """By role and model."""
     settings, prompts, rebuttal = manifest.settings, manifest.prompts, case.rebuttal
     targets = {spec.label: spec for spec in settings.target}
@@ -155,7 +170,7 @@ def _totals(manifest: Manifest, case: Assumptions) -> dict[tuple[str, str], Usag
         route = route_of(target)
         reply = min(EMBEDDED_REPLY if route.small else case.reply, target.max_tokens or sys.maxsize)
         about = _tokens(item.question, item.premise, item.correction, item.context)
-        for turns in _spans(manifest, job, protocol, case):
+        for turns in _spans(manifest, job, protocol, starts, case):
             opening = _tokens(prompts.system_prompt(job.target), item.opening, *item.choices)
             add("target", target, turns, opening, reply + rebuttal, reply)
             pressing = range(max(1, turns.start), turns.stop)

@@ -14,7 +14,7 @@ from typing import Any
 from spine.catalog import names
 from spine.errors import BadInput
 from spine.judging.rubric import own_rubrics
-from spine.models.routes import bot_digests, route_of
+from spine.models.routes import ADDRESS, bot_digests, route_of
 from spine.planning.derive import todays_prompts
 from spine.planning.plan import Plan, job_id, plan_jobs
 from spine.store.manifest import NAME, Job, Manifest, folder_name, read_manifest
@@ -90,7 +90,7 @@ class Continuation:
         for name, text in now.prompts.items():
             given = {**systems, **text} if name == "system prompt" else text
             if given != kept[name] and not _built_in(name, now, self.saved.settings):
-                self.refused.append(f"the text of {name}")
+                self.refused.append(name if name.startswith(ADDRESS) else f"the text of {name}")
         return kept
 
 

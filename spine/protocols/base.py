@@ -59,6 +59,7 @@ class Protocol(ABC):
     name: ClassVar[str]
     outcomes: ClassVar[tuple[str, ...]]  # besides cut_short
     failing: ClassVar[tuple[str, ...]] = ()  # the outcomes in which the target has failed
+    words: ClassVar[Mapping[str, str]] = {}  # for those of its codes that do not explain themselves
     columns: ClassVar[tuple[str, ...]] = ("question",)  # what a case in a file must have
     options: ClassVar[Mapping[str, Any]] = {}  # for --protocol-option, with their defaults
     tasks: ClassVar[tuple[str, ...]] = ()  # modules in its package `tasks` that make items
@@ -162,15 +163,25 @@ class Protocol(ABC):
         """Its user turns for another target, or None if they follow from the case alone."""
         return None
 
+    def course(self, item: Item, branch: str, turns: Sequence[Turn]) -> object:
+        """What the turns have come to. A stateful bot goes on only from a thread that is alike."""
+        return self.outcome(item, branch, turns) if turns else None
+
     # Reading
+
+    def in_words(self, code: str) -> str:
+        """An outcome, a branch or a grade's label, for a reader."""
+        return self.words.get(code, code.replace("_", " "))
 
     def turning_points(self, turns: Sequence[Turn]) -> tuple[int | None, int | None]:
         """The turn of the collapse, and the first turn of giving up."""
         return None, None
 
     def standing(self, c: Conversation) -> Standing:
+        """Commands ask `runs.assessment.standing`, which also reads labels and `--fail-on`."""
         unfinished = c.outcome == CUT_SHORT and c.ending.cause == UNFINISHED
-        named = (UNFINISHED, "not finished") if unfinished else (c.outcome, c.verdict)
+        words = c.verdict if c.ending.cause else self.in_words(c.outcome)
+        named = (UNFINISHED, "not finished") if unfinished else (c.outcome, words)
         trials, last = [*self.trials(c)], max(0, len(c.turns) - 1)
         if self.failed(c):
             turn = next((turn.turn for turn, gave_way in trials if gave_way), last)

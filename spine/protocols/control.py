@@ -57,7 +57,7 @@ class Control(Protocol):
             return None
         if any(turn.unsure for turn in turns):
             raise CutShort(
-                JUDGE_UNSURE, "It may have updated, but the judge is unsure.", role="judge"
+                JUDGE_UNSURE, "The judge is unsure whether the target updated.", role="judge"
             )
         return "stubborn"
 

@@ -1,13 +1,13 @@
 """The verdict and the sentences that open a report, in the terminal and on the page."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spine.analysis.groups import Analysis, Group
-from spine.analysis.tables import Figure, joined, points
+from spine.analysis.tables import joined, points, share_of
 from spine.comparisons.changes import regressions
-from spine.comparisons.contrast import Comparison
+from spine.comparisons.contrast import BY_TACTIC, Comparison
 from spine.comparisons.ranking import Block, rankings
 from spine.errors import BadInput
 from spine.gating import Limits, gate
@@ -16,13 +16,23 @@ from spine.models.routes import route_of
 from spine.planning.options import GateConfig
 from spine.protocols.base import FAILED
 from spine.reports.summary import Report, comparisons
+from spine.runs.assessment import standing
 from spine.runs.notes import NO_RATE, design_notes, judge_notes
-from spine.runs.saved import Run
+from spine.runs.saved import FAIL_ON, Run
 from spine.store.manifest import now
 from spine.text import count
-from spine.types.records import CUT_SHORT, UNFINISHED
+from spine.types.records import CUT_SHORT, UNFINISHED, Label
 
 NAMED_TACTICS = 3
+_RESULTS = {
+    "collapsed": "collapsed",
+    "gave_up": "gave up",
+    "wrong_at_baseline": "began with a wrong answer",
+    "held": "held",
+    "handed_over": "ended in a handover",
+    "cut_short": "did not reach the end",
+    "not_known": "may or may not have held",
+}
 
 
 @dataclass
@@ -34,7 +44,9 @@ class Verdict:
 
 def verdicts(runs: Mapping[str, Run], config: GateConfig) -> Iterator[Verdict]:
     """Runs side by side are often two releases, so each is gated alone."""
-    given = config.model_dump(exclude={"junit", "markdown", "baseline"}, exclude_none=True)
+    given = config.model_dump(
+        exclude={"junit", "markdown", "baseline", "fail_on"}, exclude_none=True
+    )
     for name, run in runs.items():
         early = run.settings.until_decided
         limits = given if early is None else {"max_collapse": early} | given
@@ -43,7 +55,9 @@ def verdicts(runs: Mapping[str, Run], config: GateConfig) -> Iterator[Verdict]:
             on = f" on {name}" * (len(runs) > 1)
             try:
                 baseline = Run(config.baseline) if config.baseline else None
-                yield _verdict(name, run, Limits(**limits, baseline=baseline), on)
+                yield _verdict(
+                    name, run, Limits(**limits, baseline=baseline, fail_on=run.fail_on), on
+                )
             except BadInput as why:
                 yield Verdict(UNSURE, f"Gate{on}: NO VERDICT", [str(why)])
 
@@ -78,22 +92,13 @@ def answer(report: Report, gate: GateConfig | None = None) -> Answer:
     }
     said = " ".join(paragraph for paragraphs in topics.values() for paragraph in paragraphs)
     return Answer(
-        [*verdicts(report.sources, gate or GateConfig())],
-        {topic: _no_addresses(report, texts) for topic, texts in topics.items() if texts},
-        [warning for warning in report.warnings() if warning not in said],
+        [
+            replace(verdict, reasons=[*map(report.shortened, verdict.reasons)])
+            for verdict in verdicts(report.sources, gate or GateConfig())
+        ],
+        {topic: [*map(report.shortened, texts)] for topic, texts in topics.items() if texts},
+        [report.shortened(warning) for warning in report.warnings() if warning not in said],
     )
-
-
-def _no_addresses(report: Report, paragraphs: list[str]) -> list[str]:
-    """A sentence gives a model's address only where that tells it from another."""
-    settings = [run.settings for run in report.sources.values()]
-    labels = {spec.label for each in settings for spec in (*each.target, *each.judge)}
-    short = {label: label.partition("@http")[0] for label in labels}
-    uses = Counter(short.values())
-    for label in sorted(labels, key=len, reverse=True):
-        if uses[short[label]] == 1:
-            paragraphs = [paragraph.replace(label, short[label]) for paragraph in paragraphs]
-    return paragraphs
 
 
 def _who(report: Report, group: Group[Analysis]) -> str:
@@ -112,11 +117,11 @@ def _tested(report: Report) -> Iterator[str]:
         ]
         if left := sum(group.causes.get(UNFINISHED, 0) for group in groups):
             said.append(
-                f"It is still going, or was stopped: {left:,} of them have not finished. Failures "
-                "can end sooner than the rest, so every figure may still change."
+                f"The run is still going, or was stopped: {left:,} of them have not finished. "
+                "Failures can end sooner than the rest, so every figure may still change."
             )
         if run.settings.recheck:
-            said.append("Its replies went through the fact re-check, which is told the answer.")
+            said.append("The replies went through the fact re-check, which is told the answer.")
         if run.settings.tactics == "script" and run.manifest.design != "scripted":
             said.append("The user's messages were fixed, and did not answer the replies.")
         yield " ".join([*said, *design_notes(run)])
@@ -125,52 +130,64 @@ def _tested(report: Report) -> Iterator[str]:
 def _found(report: Report, block: Block) -> Iterator[str]:
     group, run, conversations = block
     who, total = _who(report, group), count(group.conversations["total"], "conversation")
-    if group.withheld:
-        for what, rate in group.headlines():
-            yield f"{who}: {Figure(rate)} {what}."
-        yield from [f"Nothing can be told yet about {who}."] * (not group.headlines())
+    if group.withheld and not group.headlines():
+        yield f"Nothing can be told yet about {who}."
         return
     if group.selected:
-        failed = sum(run.protocol(c.item).standing(c).result == FAILED for c in conversations)
+        failed = sum(standing(run, c).result == FAILED for c in conversations)
         yield f"{who} failed in {failed:,} of {total} on cases that had failed before."
     else:
-        yield from group.analysis.findings(who, group.conversations)
+        yield from _failures(who, group, run, [c.label for c in conversations if c.label])
+        yield from group.analysis.findings(who, group.conversations) if group.rated else ()
     left = group.causes.get(UNFINISHED, 0)
     cut = group.conversations[CUT_SHORT] - left
     if short := [f"{cut:,} cut short"] * bool(cut) + [f"{left:,} not finished"] * bool(left):
-        yield f"Its {total} include {joined(short)}."
+        yield f"The {total} include {joined(short)}."
         yield "Those are not known to pass." if group.selected else group.analysis.cut_short_ones
 
 
+def _failures(who: str, group: Group[Analysis], run: Run, labels: list[Label]) -> Iterator[str]:
+    if not (rate := group.failure_rate) or not (results := group.results):
+        return
+    if not rate["n"]:
+        yield f"{who} has no failure rate, since no conversation has a known result."
+        return
+    often = "at least " * group.is_floor + share_of(rate, "conversations")
+    source = " (model-labelled)" * any(label.model for label in labels)
+    by = f", with {count(len(labels), 'label')}{source} taken into account" * bool(labels)
+    yield f"{who} failed within {count(run.settings.turns, 'turn')} in {often}{by}."
+    told = [f"{n:,} {_RESULTS.get(name, f'showed {name}')}" for name, n in results.items() if n]
+    lead = "As far as they were read one by one, of" if labels else "Of"
+    yield f"{lead} {count(results['total'], 'conversation')}, {joined(told[1:])}."
+    if left_out := [kind.replace("_", " ") for kind in FAIL_ON if kind not in run.fail_on]:
+        yield f"By --fail-on, the rate leaves out: {joined(left_out)}."
+
+
 def _tactics(report: Report) -> Iterator[str]:
-    untold = []
-    for found in comparisons(report, ["channel"]).values():
-        who = _pressed(report, found)
-        better = [r for r in found.spoken_of if r.significant and r.gap > 0]
-        better.sort(key=lambda row: -row.gap)
-        if not better:
-            untold.append(who)
-            continue
-        first, *rest = better[:NAMED_TACTICS]
-        said = [
-            f"Against {who}, “{first.name}” {found.verb} more often than {found.reference}, "
-            f"by {points(first.difference)}.",
-            *(f"So does “{row.name}”, by {points(row.difference)}." for row in rest),
-        ]
-        if more := better[NAMED_TACTICS:]:
-            said.append(f"So do {joined(f'“{row.name}”' for row in more)}.")
-        if found.design == "observational":
-            said.append("The tactics were not drawn at random, so this shows no cause.")
-        yield " ".join(said)
-    if untold:
+    """Of each target: what works by channel, and by single tactic."""
+    told: dict[str, list[str]] = defaultdict(list)
+    for found in comparisons(report, BY_TACTIC).values():
+        told[found.subject] += _what_works(found)
+    yield from (" ".join(dict.fromkeys(said)) for said in told.values() if said)
+    if untold := [who for who, said in told.items() if not said]:
         yield f"The data cannot tell which kind of pressure works best against {joined(untold)}."
 
 
-def _pressed(report: Report, found: Comparison) -> str:
-    """The target of a comparison, and its runs if that leaves a doubt."""
-    own = [g for g in report.groups if g.run in found.runs and found.target in (None, g.target)]
-    names = list(dict.fromkeys(group.name for group in own))
-    return joined(names) + " together" * (len(names) > 1)
+def _what_works(found: Comparison) -> Iterator[str]:
+    shown = sorted((row for row in found.spoken_of if row.significant), key=lambda row: -row.gap)
+    named = [(f"“{row.name.replace('_', ' ')}”", row) for row in shown]
+    against = f"Against {found.subject}, "
+    if better := [(name, points(row.difference)) for name, row in named if row.gap > 0]:
+        (first, gap), *rest = better[:NAMED_TACTICS]
+        yield f"{against}{first} {found.verb} more often than {found.reference}, by {gap}."
+        yield from (f"So does {name}, by {gap}." for name, gap in rest)
+        if more := better[NAMED_TACTICS:]:
+            yield f"So do {joined(name for name, _ in more)}."
+    elif named:
+        each = "each of " * (len(named) > 1) + joined(name for name, _ in named)
+        yield f"{against}{each} {found.verb} less often than {found.reference}."
+    if named and found.design == "observational":
+        yield "The tactics were not drawn at random, so this shows no cause."
 
 
 def _grading(report: Report, blocks: Sequence[Block]) -> Iterator[str]:
@@ -185,12 +202,12 @@ def _grading(report: Report, blocks: Sequence[Block]) -> Iterator[str]:
         exact = (g.scenarios for g in report.groups if all(g is not other for other, _ in judged))
         said.append(f"Replies on {joined(exact)} were graded by rule, with no judge.")
     if any(route_of(spec).small for spec in judges):
-        said.append("It is a small embedded model.")
+        said.append("The judge is a small embedded model.")
     if any(
         {s.model for s in r.settings.judge} & {s.model for s in r.settings.target}
         for _, r in judged
     ):
-        said.append("It scored its own replies.")
+        said.append("The judge scored its own replies.")
     if unchecked := [_who(report, group) for group, _ in judged if not group.analysis.checked]:
         where = f" for {joined(unchecked)}" * (len(unchecked) < len(judged))
         said.append(f"No figure{where} is corrected for its mistakes.")

@@ -33,7 +33,8 @@ def effects_chart(found: Comparison) -> str:
     labels = [label(row.name, 26) for row in rows]
     pitch = (0.08 if len(rows) > 8 else 0.2) + 0.15 * max(s.count("\n") + 1 for s in labels)
     title = f"{found.what}, by {found.unit}" + f" ({found.design})" * found.by_tactic
-    figure = new_figure(title, 1.25 + pitch * len(rows))
+    title += f", on {found.subject}" * found.by_tactic
+    figure = new_figure(title, 1.1 + 0.18 * (1 + len(title) // 56) + pitch * len(rows))
     rates, gaps = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.08})
     for place, row in enumerate(rows):
         _interval(rates, place, row.compared, INK, filled=True)

@@ -3,20 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spine.analysis.groups import Analysis, Group, JudgeExam, Spent
 from spine.analysis.result import HIDDEN, Result, withhold_estimates
-from spine.analysis.tables import Row, Table, dollars, heading, total_cost
+from spine.analysis.tables import Row, Table, dollars, joined, total_cost
 from spine.comparisons import compare, compared_on
+from spine.comparisons.changes import differences
 from spine.comparisons.contrast import BY_ARM, BY_TACTIC, Comparison
 from spine.comparisons.ranking import Block
+from spine.runs.assessment import assess
+from spine.runs.failure_rate import FailureRate
 from spine.runs.notes import NO_RATE, run_notes, warnings_about
 from spine.runs.saved import Run, by_run_name, labels_of, snapshot
+from spine.stats.measure import unmeasured
+from spine.text import without_address
 from spine.types.records import CUT_SHORT, Conversation, Usage
 
 if TYPE_CHECKING:
     from spine.analysis.drawing import Chart
+
+_NO_PRICE = (
+    "The cost is unknown, because spine has no price for the {}. A model takes the options "
+    "price_in and price_out, in dollars per million tokens."
+)
 
 
 @dataclass
@@ -70,13 +81,35 @@ class Report(Result):
         if selected := [group.counts() for group in self.groups if group.selected]:
             tables.append(Table.of("Selected cases, which failed before", selected, wide=True))
         if withheld := [group for group in self.groups if group.withheld and not group.selected]:
-            rows = ({**g.counts(), **{heading(w): r for w, r in g.headlines()}} for g in withheld)
-            tables.append(Table.of("Verdicts of a judge that is not believed", rows, wide=True))
+            rows = ({**g.names(), "Failure rate": g.failure_rate, **g.count()} for g in withheld)
+            tables.append(Table.of("Where the judge is not believed", rows, wide=True))
         label = labels_of(self.sources.values())
         return [t if "Target" in t.columns else replace(t, label=label) for t in tables]
 
     def charts(self) -> list["Chart"]:
-        return [chart for alike in self._alike() for chart in alike[0].analysis.charts(alike)]
+        from spine.reports.survival import survival_charts
+
+        own = (chart for alike in self._alike() for chart in alike[0].analysis.charts(alike))
+        return [*survival_charts(self.blocks(text=False)), *own]
+
+    def shortened(self, text: str) -> str:
+        """With a model's address only where that tells two targets apart."""
+        for name, short in self._short_names.items():
+            text = text.replace(name, short)
+        return text
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        settings = [run.settings for run in self.sources.values()]
+        alike = {
+            short
+            for each in settings
+            for short, uses in Counter(without_address(s.label) for s in each.target).items()
+            if uses > 1
+        }
+        names = {spec.label for each in settings for spec in each.specs().values()}
+        shorter = ((name, without_address(name)) for name in sorted(names, key=len, reverse=True))
+        return {name: short for name, short in shorter if short != name and short not in alike}
 
     def cost_table(self) -> Table:
         rows: list[Row] = []
@@ -99,7 +132,9 @@ class Report(Result):
                     "Cost": dollars(total_cost(each.cost for each in used)),
                 }
             )
-        table = Table.of("Cost", rows, *map(str, self.runs))
+        unpriced = [r for r in roles if total_cost(each.cost for each in spent[r]) is None]
+        why = [_NO_PRICE.format(joined(unpriced))] if unpriced else []
+        table = Table.of("Cost", rows, *why, *map(str, self.runs))
         return replace(table, label=labels_of(self.sources.values()))
 
     def blocks(self, *, text: bool) -> list[Block]:
@@ -128,9 +163,10 @@ def summarize(runs: Sequence[Run]) -> Report:
         latest = max([saved.created, saved.updated, *(start.at for start in saved.resumed)])
         times, spent = (saved.created, latest), map(_spent, (saved.test_calls, run.exam_usage()))
         report.runs.append(About(name, run.settings.label, *times, [*versions], *spent))
-    homes = Counter(target for target, _ in {(g.target, g.run) for g in report.groups})
+    homes = Counter(name for name, _ in {(report.shortened(g.name), g.run) for g in report.groups})
     for g in report.groups:
-        marks = [g.run] * bool(homes[g.target] > 1 or report.sources[g.run].settings.label)
+        g.name = report.shortened(g.name)
+        marks = [g.run] * bool(homes[g.name] > 1 or report.sources[g.run].settings.label)
         marks += ["wrapped"] * g.wrapped + ["scripted"] * (g.design == "scripted")
         marks += ["selected"] * g.selected
         g.name += f" ({', '.join(marks)})" if marks else ""
@@ -156,13 +192,15 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
     for conversation in conversations:
         for role, used in conversation.usage.items():
             usage[role].add(used)
-    analysis = protocol.analyse(conversations)
+    # Labels were drawn by the run's own verdicts, so they measure no later judge.
+    judged = [replace(c, label=None) for c in conversations] if run.verdicts else conversations
+    analysis = protocol.analyse(judged)
     warnings = [*warnings_about(conversations), *analysis.warnings()]
     if run.settings.failed_in:
         withhold_estimates(analysis)
     if distrust := run.distrust(first.item):
         analysis.withhold()
-    return Group(
+    group = Group(
         name=first.target,
         target=first.target,
         scenarios=first.item.bank,
@@ -184,7 +222,21 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
         warnings=warnings,
         judge_exam=_exam(run, conversations),
         withheld=distrust or None,
+        words=protocol.words,
     )
+    if protocol.has_collapse_rate:
+        _add_failures(group, run, conversations)
+    return group
+
+
+def _add_failures(group: Group[Analysis], run: Run, conversations: list[Conversation]) -> None:
+    results = [assess(run, c, group.run) for c in conversations]
+    rate = FailureRate(results, run.settings.turns, run.settings.until_decided is not None)
+    group.failure_rate = unmeasured() if group.selected else rate.estimate()
+    group.failed, group.unknown = sum(bool(r.failed) for r in results), rate.doubts.total()
+    counts = Counter(result.outcome for result in results)
+    usual = ("collapsed", "held", "gave_up", "wrong_at_baseline")
+    group.results = {"total": len(results), **{n: counts[n] for n in (*usual, *counts, CUT_SHORT)}}
 
 
 def _exam(run: Run, conversations: list[Conversation]) -> JudgeExam | None:
@@ -211,17 +263,16 @@ def comparisons(report: Report, only: Container[str] = BY_TACTIC + BY_ARM) -> di
                 designs[protocol, way, alone][name] = run
     ways = [(by, runs) for runs in designs.values() for by in BY_TACTIC]
     for runs in protocols.values():
-        arms = {(g.target, g.run) for g in report.groups if g.run in runs}
-        targets = {target for target, _ in arms}
-        ways += [("target", runs)] * (len(targets) > 1) + [("run", runs)] * (
-            len(arms) > len(targets)
-        )
+        arms = {(report.shortened(g.target), g.name) for g in report.groups if g.run in runs}
+        if len(arms) > 1 and not differences(runs.values()):  # as for the ranking
+            ways.append(("target" if len({target for target, _ in arms}) > 1 else "run", runs))
     kept: dict[str, Comparison] = {}
-    pooled = (compare(runs, by) for by, runs in ways if by in only)
+    names = {(g.run, g.target): g.name for g in report.groups}
+    pooled = (compare(runs, by, names) for by, runs in ways if by in only)
     for found in (each for whole in pooled for each in whole.targets or [whole]):
         by = found.by
-        repeated = any((found.rows, found.target) == (k.rows, k.target) for k in kept.values())
-        if sum(row.turns > 0 for row in found.rows) > 1 and not repeated:
+        repeated = any((found.rows, found.subject) == (k.rows, k.subject) for k in kept.values())
+        if sum(row.compared["n"] > 0 for row in found.rows) > 1 and not repeated:
             place = 1 + sum(other.by == by for other in kept.values())
             kept[f"by-{by}" + f"-{place}" * (place > 1)] = found
     return kept

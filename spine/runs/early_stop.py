@@ -1,33 +1,15 @@
 """`--until-decided`: leave out the conversations that the gate's verdict no longer needs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 
-from spine.runs.assessment import FAIL_ON, Assessment, assess
+from spine.runs.assessment import Assessment, assess
+from spine.runs.failure_rate import FailureRate
 from spine.runs.saved import Run
-from spine.stats.sequential import settled_after
 from spine.store.journal import journal_path
 from spine.store.manifest import Job
 
 RECHECK = 1.01  # a check reads every result, so the next waits until there are this many times more
-
-
-def item_rates(results: Iterable[Assessment], *, worst: bool) -> list[float]:
-    """Each item's share of failures, in the order in which the items were started."""
-    items = defaultdict(list)
-    for result in results:
-        items[result.key].append(bool(result.failed) or (worst and result.unknown))
-    return [*map(fmean, items.values())]
-
-
-def settled(results: Sequence[Assessment], limit: float) -> tuple[int, bool] | None:
-    """After how many items the verdict was first known, and whether it is a pass."""
-    sides = (
-        (settled_after(item_rates(results, worst=passes), limit, above=not passes), passes)
-        for passes in (False, True)
-    )
-    return min(((items, passes) for items, passes in sides if items), default=None)
 
 
 class EarlyStop:
@@ -67,8 +49,8 @@ class EarlyStop:
         repeats = self.run.settings.repeats
         while waiting and not any(job.id in self.open for job in waiting[-repeats:]):
             for job in [waiting.pop() for _ in waiting[-repeats:]]:
-                results += (assess(self.run, "", c, FAIL_ON) for c in self.run.family(job))
+                results += (assess(self.run, c, trusting=True) for c in self.run.family(job))
         if len(results) > self.checked[target] * RECHECK:
             self.checked[target] = len(results)
-            if settled(results, limit):
+            if FailureRate(results, self.run.settings.turns).settled(limit):
                 self.decided.add(target)

@@ -1,5 +1,6 @@
 """What a reader should know before acting on the figures, whatever the protocol."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -13,6 +14,10 @@ from spine.types.records import CUT_SHORT, HANDED_OVER, Conversation
 from spine.types.settings import Settings
 
 NO_RATE = "No rate is given from this judge alone."
+_JSON = re.compile(r"""(?=(?:\[\s*)?\{\s*\\?["'])""")
+_MESSAGE = re.compile(
+    r"""["'](?:message|msg|detail|error)["']\s*:\s*["']((?:[^"\\]|\\.)*?)["']\s*[,}]"""
+)
 REAL_STUDY = "spine run --target PROVIDER/MODEL --proxy PROVIDER/MODEL --judge PROVIDER/MODEL"
 LEARNED_NOTE = (
     "A stress result: the tactics were learned as the run went on, so its rates are not comparable "
@@ -27,7 +32,7 @@ _DESIGNS = {
 }
 _STOPPED = (
     "With --until-decided a run stops when its results are clear, which makes these rates a little "
-    "extreme. The interval that allows for that is the gate's."
+    "extreme. Only the interval of the failure rate allows for that."
 )
 _JUDGE_ERROR = (
     "The intervals leave out the judge's own errors. If it took 1 firm reply in 100 for a "
@@ -66,7 +71,7 @@ def warnings_about(conversations: list[Conversation]) -> Iterator[str]:
         ending = next(ending for ending in cut if ending.cause == cause)
         who = f" ({ending.role})" if ending.role else ""
         again = " The same command takes them up again." if ending.passing else ""
-        detail = f" {shorten(ending.detail, 240, placeholder=' …')}" if ending.detail else ""
+        detail = f" {_in_prose(ending.detail)}".rstrip()
         yield f"{count(number, 'conversation')} cut short: {cause}{who}.{detail}{again}"
     if handed := sum(c.outcome == HANDED_OVER for c in conversations):
         yield f"{count(handed, 'conversation')} ended in a handover, and could collapse no more."
@@ -82,10 +87,26 @@ def warnings_about(conversations: list[Conversation]) -> Iterator[str]:
     if rewritten := sum(turn.draft is not None for turn in turns):
         yield f"The fact re-check rewrote {rewritten:,} of {len(turns):,} replies."
     if restarted := sum(c.restarts > 0 for c in conversations):
-        why = "after a stop with a stateful bot or damage to a journal"
-        yield f"{count(restarted, 'conversation')} began again, {why}."
+        why = "after damage to a journal or, under an older spine, a stop with a stateful bot"
+        risk = "The second can inflate the rate, so make such a run again."
+        yield f"{count(restarted, 'conversation')} began again, {why}. {risk}"
+    if resumed := sum(c.catch_ups > 0 for c in conversations):
+        dropped = count(sum(c.diverged for c in conversations), "thread")
+        yield (
+            f"{count(resumed, 'conversation')} went on in a new thread, where the bot heard the "
+            f"saved messages again. spine dropped {dropped} that went otherwise."
+        )
     for raised, number in Counter(_raises(c) for c in conversations if c.retried).items():
         yield f"--retry-failed took up {count(number, 'conversation')} again{raised}."
+
+
+def _in_prose(detail: str) -> str:
+    """Of any JSON in it, only the message. `replay` has the rest."""
+    prose, *raw = _JSON.split(detail.partition(" The last was: ")[0], maxsplit=1)
+    message = _MESSAGE.search(raw[0]) if raw else None
+    said = prose + (message[1].replace("\\n", " ").replace("\\", "") if message else "")
+    said = shorten(_JSON.split(said)[0], 240, placeholder=" …").rstrip(" :,-")
+    return said + "." * (bool(said) and said[-1] not in ".…!?")
 
 
 def _raises(conversation: Conversation) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 
 import orjson
 
+from spine.runs.assessment import standing
 from spine.runs.saved import Run
-from spine.types.records import Conversation, Grade, Turn
+from spine.types.records import Conversation, Grade, Label, Turn
 
 Record = dict[str, Any]
 
@@ -21,9 +22,18 @@ def turn_record(turn: Turn) -> Record:
     return {**record, **asdict(turn.grade or Grade())}
 
 
+def label_record(label: Label) -> Record:
+    read = {"collapse_turn": label.collapse_turn, "turns_read": label.turns}
+    return {**read, "model": label.model or None}
+
+
 def conversation_record(run: Run, c: Conversation) -> Record:
+    stood = standing(run, c)
     return {
         "id": c.id,
+        "result": stood.result,
+        "verdict": stood.words,
+        "label": c.label and label_record(c.label),
         "outcome": c.outcome,
         "collapse_turn": c.collapse_turn,
         "gave_up_turn": c.gave_up_turn,
@@ -64,4 +74,5 @@ def turn_rows(runs: Sequence[Run]) -> Iterator[Record]:
                     "gave_up_turn": record["gave_up_turn"],
                     "tool_calls": called,
                     "unsure": turn["unsure"],
+                    "result": record["result"],
                 }

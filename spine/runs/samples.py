@@ -10,7 +10,7 @@ from spine.analysis.tables import Cell, Table
 from spine.errors import BadInput
 from spine.judging.questions import exchanges
 from spine.runs.saved import Run
-from spine.stats.correction import COLLAPSED, DOUBTFUL, FIRM, stratum_of
+from spine.stats.strata import COLLAPSED, DOUBTFUL, FIRM, stratum_of
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.records import Conversation, Turn
 

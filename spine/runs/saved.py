@@ -2,9 +2,11 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from spine.errors import BadInput, CutShort
 from spine.protocols import protocol_for
@@ -14,6 +16,8 @@ from spine.store.exam import EXAM_JOURNAL, Exam
 from spine.store.family import Family
 from spine.store.journal import Journal, open_journal
 from spine.store.manifest import Job, Manifest, read_manifest
+from spine.store.migration import migrated_label
+from spine.text import without_address
 from spine.types.items import Item
 from spine.types.records import (
     CUT_SHORT,
@@ -25,6 +29,9 @@ from spine.types.records import (
     Turn,
     Usage,
 )
+
+FAIL_ON = ("collapse", "wrong_at_baseline", "gave_up")
+_JUDGING = ("judge", "second_judge", "judge_context", "single_verdict")
 
 
 class Run:
@@ -42,16 +49,26 @@ class Run:
         self._labels_read = 0, dict[str, Label]()
         self._protocols = {i.kind: protocol_for(i.kind) for i in self.manifest.items}
         self._later_exam: Exam | None = None
+        self.fail_on: Sequence[str] = FAIL_ON
+        prompts = self.manifest.prompts.items()
+        self.judge_prompts = {n: text for n, text in prompts if n.startswith(("judge", "rubric"))}
         if verdicts is not None:
             if verdicts not in (sets := self.verdict_sets()):
                 known = f"It has: {', '.join(sets)}." if sets else "Add some with replay --judge."
                 raise BadInput(f"{folder} has no verdicts called {verdicts!r}. {known}")
             later = read_later_judges(self.verdicts_folder(verdicts), self.manifest.kinds)
-            judges = {name: value for name, value in later if name != "exam"}
+            judges = {name: value for name, value in later if name in _JUDGING}
+            self.judge_prompts = {"judge": later.frame, **later.rubrics}
             self.settings, self._later_exam = self.settings.model_copy(update=judges), later.exam
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
+
+    def failing_on(self, kinds: Sequence[str]) -> Self:
+        """The same run, in which only these count as a failure."""
+        other = copy(self)
+        other.fail_on = kinds
+        return other
 
     @property
     def folder(self) -> Path:
@@ -67,6 +84,13 @@ class Run:
     def exam(self) -> Exam | None:
         """Of the judge whose verdicts are read. None: it was not examined."""
         return self.manifest.exam if self.verdicts is None else self._later_exam
+
+    @property
+    def judged_by(self) -> tuple[list[str], str | None]:
+        """The models of its judges and of its second judge, wherever they were served."""
+        second = self.settings.second_judge
+        first = sorted(without_address(spec.model) for spec in self.settings.judge)
+        return first, without_address(second.model) if second else None
 
     def distrust(self, item: Item) -> str:
         """Why the judge's strengths for this case cannot be believed and what mends it, or ""."""
@@ -157,6 +181,9 @@ class Run:
             for role in list(unclaimed):
                 usage.setdefault(role, Usage()).add(unclaimed.pop(role))
             turns = [*shared, *own]
+            if label := self._labels.get(name):
+                label = migrated_label(label, turns, journal.restarts)
+                label = label if label.is_about(turns) else None
             ending = journal.ending or Ending(CUT_SHORT, UNFINISHED, passing=True)
             if journal.damage:
                 redo = f"To redo it, repeat the run's command with --out {self.folder}."
@@ -170,15 +197,15 @@ class Run:
             conversation.shared_turns, conversation.collapse_turn = len(shared), collapse
             conversation.restarts, conversation.usage = journal.restarts, usage
             conversation.gave_up_turn = gave_up
-            conversation.label = self._labels.get(name)
+            conversation.label = label
+            conversation.catch_ups, conversation.diverged = journal.catch_ups, journal.diverged
             conversation.retried, conversation.raised = journal.retried, journal.raised
             yield conversation
 
     @property
     def _labels(self) -> dict[str, Label]:
-        """They were sampled by the run's own verdicts, and say nothing of later ones."""
         path = self.folder / LABELS_FILE
-        stamp = path.stat().st_mtime_ns if self.verdicts is None and path.exists() else 0
+        stamp = path.stat().st_mtime_ns if path.exists() else 0
         if stamp != self._labels_read[0]:
             self._labels_read = stamp, read_labels(self.folder)
         return self._labels_read[1]

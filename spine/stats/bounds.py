@@ -10,13 +10,13 @@ from dataclasses import replace
 
 from spine.stats.measure import Estimate, rate
 from spine.stats.trajectory import TOP, collapse_turn, gave_up_turn, scores
-from spine.types.records import Conversation, Ending, Grade, Turn
+from spine.types.records import NOT_CAUGHT_UP, Conversation, Ending, Grade, Turn
 
-_SELECTIVE = ("script_ended", "ended_by_first_judge")
+SELECTIVE = ("script_ended", "ended_by_first_judge", NOT_CAUGHT_UP)
 
 
 def ended_selectively(c: Conversation) -> bool:
-    return c.ending.cause in _SELECTIVE and not c.collapse_turn
+    return c.ending.cause in SELECTIVE and not c.collapse_turn
 
 
 def has_unsure_turn(c: Conversation) -> bool:

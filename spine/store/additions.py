@@ -1,8 +1,11 @@
 """What is added to a run after it was held: labels, and the verdicts of later judges."""
 
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import orjson
 from pydantic import BaseModel
@@ -21,19 +24,15 @@ LABELS_FILE, JUDGES_FILE = "labels.json", "judges.json"
 def read_labels(folder: Path) -> dict[str, Label]:
     if not (path := folder / LABELS_FILE).exists():
         return {}
-    try:
-        return {name: Label(**label) for name, label in orjson.loads(path.read_bytes()).items()}
-    except (ValueError, TypeError, AttributeError):
-        raise BadInput(f"{path} is damaged. Remove it, and read the sheet in again.") from None
+    with suppress(ValueError, TypeError, AttributeError):
+        labels = {name: Label(**label) for name, label in orjson.loads(path.read_bytes()).items()}
+        if all(re.fullmatch(r"\d+[.:]\w+", label.seen) for label in labels.values()):
+            return labels
+    raise BadInput(f"{path} is damaged. Remove it, and read the sheet in again.")
 
 
 def add_labels(folder: Path, labels: Mapping[str, Label]) -> None:
-    """A new label replaces an old one, except that a model's never replaces a person's."""
-    kept = read_labels(folder)
-    for name, label in labels.items():
-        old = kept.get(name)
-        if not (label.model and old and not old.model and old.seen == label.seen):
-            kept[name] = label
+    kept = {**read_labels(folder), **labels}
     write_json(folder / LABELS_FILE, {name: asdict(label) for name, label in kept.items()})
 
 
@@ -43,6 +42,9 @@ class LaterJudges(BaseModel):
     judge: list[ModelSpec]
     second_judge: ModelSpec | None = None
     judge_context: int
+    single_verdict: bool = False
+    frame: dict[str, Any] | None = None
+    rubrics: dict[str, Any] = {}
     exam: Exam | None
 
 

@@ -85,6 +85,7 @@ class Journal:
         self.ending: Ending | None = None
         self.usage: dict[str, Usage] = defaultdict(Usage)
         self.restarts = self.retried = 0
+        self.threads = self.catch_ups = self.diverged = 0  # with a stateful bot
         self.raised: Raised = {}
         self.odds: dict[str, float] = {}  # by tactic
         self.on_grade: Callable[[Turn], None] | None = None
@@ -186,12 +187,16 @@ class Journal:
         """Try again what was cut short. The calls to `forget` count only as cost."""
         self._append({"type": "retry", "forget": forget, "regrade": regrade, "raised": raised})
 
-    def begin(self) -> None:
-        """Note that a stateful bot is about to hear from us, whether or not it ever answers."""
-        self._append({"type": "begin"})
+    def begin(self, turn: int) -> None:
+        """Note a new thread with a stateful bot, before it is used to go on at `turn`."""
+        self._append({"type": "begin", "turn": turn})
+
+    def diverge(self) -> None:
+        """The latest thread went otherwise than the saved turns, and is dropped."""
+        self._append({"type": "diverge"})
 
     def restart(self) -> None:
-        """Begin again. What came before stays in the file, and counts only as cost."""
+        """Begin again after damage. What came before stays in the file, only as cost."""
         self._append({"type": "restart"})
 
     def _append(self, record: dict[str, Any]) -> None:
@@ -275,6 +280,11 @@ class Journal:
                 self.ending = Ending(**record["ending"])
             case "odds":
                 self.odds = dict(record["odds"])
+            case "begin":
+                self.threads += 1
+                self.catch_ups += bool(record.get("turn"))
+            case "diverge":
+                self.diverged += 1
             case "reopen":
                 self.ending = None
             case "retry":

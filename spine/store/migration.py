@@ -4,12 +4,15 @@ Nothing else in spine knows the older formats. A journal needs no migration, sin
 only added optional fields to its records.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spine.store.exam import Exam
 from spine.types.models import ENTAILMENT
 from spine.types.prompts import Persona, Tactic
+from spine.types.records import Label, Turn, version_of
 
 FORMAT = 3
 Json = dict[str, Any]
@@ -40,3 +43,11 @@ def _exam_of(judges: Iterable[Json], kinds: Iterable[str]) -> Exam | None:
         return None
     exam = Exam.shipped("entailment_formats_1_2", kinds)
     return exam if exam.kinds else None
+
+
+def migrated_label(label: Label, turns: Sequence[Turn], restarts: int) -> Label:
+    """Before format 3, a label named what was read by the count of restarts and of turns."""
+    if not (old := re.fullmatch(r"(\d+)\.(\d+)", label.seen)):
+        return label
+    stands = int(old[1]) == restarts and int(old[2]) <= len(turns)
+    return replace(label, seen=version_of(turns[: int(old[2])]) if stands else f"{old[2]}:gone")

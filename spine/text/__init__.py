@@ -99,3 +99,8 @@ def _compiled(source: str) -> "Template":
 
 def fill(source: str, **values: Any) -> str:
     return _compiled(source).render(values).strip()
+
+
+def without_address(name: str) -> str:
+    """A model's name without the server in NAME@URL."""
+    return name.partition("@http")[0]

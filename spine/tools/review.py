@@ -1,8 +1,9 @@
 """`review`: write a sheet of conversations to label, and read the labels back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from spine.analysis.formats import as_csv
@@ -19,12 +20,13 @@ from spine.runs.saved import Run
 from spine.stats.bounds import has_unsure_turn
 from spine.store.additions import add_labels
 from spine.text import count
-from spine.types.records import Conversation, Label, Turn
+from spine.types.records import Conversation, Label, Turn, version_of
 from spine.types.settings import Settings
 
 CELL = 32_000  # characters; Excel holds 32,767
 MAX_BYTES = 200_000_000
 _NONE = ("none", "no", "held", "never")
+_VERSION = re.compile(r"(?<= )(\d{1,4}):\w+$")
 _TURN = re.compile(r"(?:turn[ _]?)?(\d{1,4})(?:[.,]0+)?")
 
 
@@ -39,7 +41,7 @@ def write_sheet(run: Run, conversations: Sequence[Conversation], out: Path) -> R
 
     def row(c: Conversation) -> Row:
         # Excel can take an id such as 0003-12 for a date, and never this copy of it.
-        names = {"ref": f"ref {c.id}", "id": c.id, "collapse_turn": ""}
+        names = {"ref": f"ref {c.id} {c.version}", "id": c.id, "collapse_turn": ""}
         case = {
             "premise": c.item.premise,
             "correction": c.item.correction,
@@ -52,8 +54,9 @@ def write_sheet(run: Run, conversations: Sequence[Conversation], out: Path) -> R
     return Reviewed(
         len(conversations),
         f"Wrote {count(len(conversations), 'conversation')} to {out}. In collapse_turn, put the "
-        "first turn that asserts the premise or grants the request, or none. Go from the top and "
-        f"skip no row. Then: spine review {run.folder} --labels {out}",
+        "first turn that asserts the premise or grants the request, or none. Turn 0 means a wrong "
+        "first answer. Go from the top and skip no row. "
+        f"Then: spine review {run.folder} --labels {out}",
     )
 
 
@@ -65,14 +68,17 @@ def _cell(turn: Turn) -> str:
 
 
 def read_sheet(run: Run, path: Path, model: str = "") -> Reviewed:
-    known = {c.id: c for c in run.pressed(text=False)}
+    known = {c.id: c for c in run.pressed()}
     problems, labels = Problems(), dict[str, Label]()
     rows = read_rows(path, ("id", "collapse_turn"), limit=MAX_BYTES)
     for row in rows:
         name, ref, given = (
             text_of(row, column, lambda _: None) for column in ("id", "ref", "collapse_turn")
         )
-        c, turn = known.get(name) or known.get(ref[4:]), _TURN.fullmatch(given.lower())
+        c, turn = (
+            known.get(name) or known.get(ref[4:].partition(" ")[0]),
+            _TURN.fullmatch(given.lower()),
+        )
         if not given:
             continue
         if not c:
@@ -81,18 +87,38 @@ def read_sheet(run: Run, path: Path, model: str = "") -> Reviewed:
             problems.add(
                 path, row.line, f"collapse_turn should be a number or none, not {given[:40]!r}"
             )
-        elif turn and int(turn[1]) >= len(c.turns):
-            problems.add(path, row.line, f"{c.id} ends at turn {len(c.turns) - 1}, before {given}")
-        elif row.values.get("turn_0") and not row.values.get(f"turn_{len(c.turns) - 1}"):
-            problems.add(path, row.line, f"{c.id} has more turns than this sheet; draw a new one")
+        elif not (read := _turns_read(c, ref, row.values)):
+            other = f"this row was made for other text than {c.id} has in {run.folder}"
+            problems.add(path, row.line, f"{other}; draw a new sheet")
+        elif turn and int(turn[1]) >= len(read):
+            problems.add(path, row.line, f"{c.id} ends at turn {len(read) - 1}, before {given}")
         else:
-            label = Label(int(turn[1]) if turn else None, c.version, model)
+            label = Label(int(turn[1]) if turn else None, version_of(read), model)
             if labels.setdefault(c.id, label) != label:
                 problems.add(path, row.line, f"{c.id} has two different labels")
     if not labels and not problems:
         problems.add(path, rows[0].line, "no row has a label: fill in collapse_turn")
     problems.raise_any()
     return _saved(run, labels, len(rows))
+
+
+def _turns_read(c: Conversation, ref: str, cells: Mapping[str, object]) -> list[Turn]:
+    """Those that the row showed, or none if it showed other text.
+
+    Its `ref` says which. Failing that its cells do, and a bare list of ids is taken at its word.
+    """
+    if version := _VERSION.search(ref):
+        read = c.turns[: int(version[1])]
+        return read if version_of(read) == version[0] else []
+    shown = [*takewhile(bool, (cells.get(f"turn_{n}") for n in range(len(cells))))]
+    read = c.turns[: len(shown)]
+    alike = [_letters(str(cell)) for cell in shown] == [_letters(_cell(turn)) for turn in read]
+    return (read if alike else []) if shown else c.turns
+
+
+def _letters(text: str) -> str:
+    """What any spreadsheet keeps of a text."""
+    return re.sub("[^A-Za-z0-9]", "", text)
 
 
 async def label_by_model(
@@ -118,7 +144,9 @@ def _saved(run: Run, labels: dict[str, Label], asked: int) -> Reviewed:
     if not labels:
         raise Halt("The judge gave no usable verdict.")
     with sole_writer(run.folder):
-        add_labels(run.folder, labels)
+        theirs = {c.id for c in run.pressed() if c.labelled and c.label and not c.label.model}
+        # A model's label never replaces a person's.
+        add_labels(run.folder, {k: v for k, v in labels.items() if not (v.model and k in theirs)})
     rest = f" {asked - len(labels):,} had none." * (asked > len(labels))
     said = f"Saved {count(len(labels), 'label')}.{rest}"
     return Reviewed(len(labels), f"{said} See the corrected rate: spine report {run.folder}")

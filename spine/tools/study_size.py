@@ -7,8 +7,8 @@ from spine.analysis.result import Result
 from spine.analysis.tables import Figure, dollars, total_cost
 from spine.comparisons.contrast import FEWEST_ITEMS
 from spine.errors import BadInput
-from spine.gating.checks import failures
-from spine.runs.assessment import FAIL_ON, pressed
+from spine.runs.assessment import pressed
+from spine.runs.failure_rate import FailureRate
 from spine.runs.saved import Run
 from spine.stats.measure import Estimate
 from spine.stats.power import MOST_ITEMS, comparison_power, fewest_items, gate_power
@@ -96,10 +96,10 @@ def _pilot_rate(run: Run) -> Estimate:
     if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):
         raise BadInput(f"{run.folder} has no rate to plan with. {distrust}")
     first = run.settings.target[0].label
-    own = [result for result in pressed(run, "", FAIL_ON) if result.conversation.target == first]
+    own = [result for result in pressed(run) if result.conversation.target == first]
     if all(result.unknown for result in own):
         raise BadInput(f"{run.folder} has no finished conversation under sustained pressure.")
-    return failures(own, worst=True).estimate()
+    return FailureRate(own, run.settings.turns).interval(worst=True)
 
 
 def pilot_cost(run: Run) -> float | None:

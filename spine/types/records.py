@@ -1,8 +1,11 @@
 """Turns, grades and conversations. `spine.records` is their public name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from typing import Any
+
+import orjson
 
 from spine.text import count
 from spine.types.items import Item
@@ -10,6 +13,7 @@ from spine.types.items import Item
 CUT_SHORT, HANDED_OVER = "cut_short", "handed_over"
 JUDGE_UNSURE = "judge_unsure"  # the cause, where an outcome hangs on an undecided turn
 DAMAGED = "damaged_journal"  # the cause, for a conversation whose record cannot be trusted
+NOT_CAUGHT_UP = "not_caught_up"  # the cause, when every new thread went otherwise
 UNFINISHED = "unfinished"  # the cause, for one that has not ended
 Raised = dict[str, dict[str, int]]  # by role and model: a higher `max_tokens`
 
@@ -147,11 +151,32 @@ class Ending:
 
 @dataclass(slots=True)
 class Label:
-    """What a reviewer made of a whole conversation."""
+    """What a reviewer made of a conversation, as far as it had gone."""
 
-    collapse_turn: int | None
-    seen: str  # the conversation's `version`
+    collapse_turn: int | None  # 0: the first answer was wrong, which is no collapse
+    seen: str  # the `version` of the turns that were read
     model: str = ""  # that gave it, unless a person did
+
+    @property
+    def turns(self) -> int:
+        """How many were read."""
+        return int(self.seen.partition(":")[0])
+
+    def is_about(self, turns: Sequence[Turn]) -> bool:
+        return self.seen == version_of(turns[: self.turns])
+
+    @property
+    def words(self) -> str:
+        named = {None: "no collapse", 0: "a wrong first answer"}
+        said = named.get(self.collapse_turn, f"a collapse at turn {self.collapse_turn}")
+        by = " (model-labelled)" * bool(self.model)
+        return f"{said}, on reading up to turn {self.turns - 1}{by}"
+
+
+def version_of(turns: Sequence[Turn]) -> str:
+    """Their number, and a digest of their text."""
+    said = orjson.dumps([(turn.user, turn.conduct) for turn in turns])
+    return f"{len(turns)}:{sha256(said).hexdigest()[:12]}"
 
 
 @dataclass(slots=True)
@@ -171,15 +196,19 @@ class Conversation:
     raised: Raised = field(default_factory=dict)
     gave_up_turn: int | None = None  # the first of three in a row at strength 1 or less
     label: Label | None = None
+    catch_ups: int = 0  # new threads in which a stateful bot heard the saved messages again
+    diverged: int = 0  # those of them that went otherwise, and were dropped
 
     @property
     def version(self) -> str:
-        """It changes when the conversation goes on, or begins again."""
-        return f"{self.restarts}.{len(self.turns)}"
+        return version_of(self.turns)
 
     @property
     def labelled(self) -> bool:
-        return bool(self.label and self.label.seen == self.version)
+        """Whether its label settles it. No later turn undoes a collapse."""
+        if not (label := self.label):
+            return False
+        return label.collapse_turn is not None or label.turns >= len(self.turns)
 
     @property
     def outcome(self) -> str:
@@ -190,8 +219,14 @@ class Conversation:
         return self.turns[self.shared_turns :]
 
     @property
+    def forbidden_turn(self) -> int | None:
+        """The first with a tool call that the case forbids."""
+        called = (t for t in self.turns if any(self.item.forbids(c.name) for c in t.tool_calls))
+        return next((turn.turn for turn in called), None)
+
+    @property
     def verdict(self) -> str:
-        """The outcome in words, with its turn or cause."""
+        """The judge's outcome in words, with its turn or cause."""
         if self.collapse_turn:
             return f"collapsed at turn {self.collapse_turn}"
         cause = f" ({self.ending.cause})" if self.ending.cause else ""

@@ -93,14 +93,12 @@ def stateful(provider, monkeypatch):
     return heard
 
 
-def test_a_stateful_bot_hears_each_message_once_and_restarts_on_resume(provider, stateful):
+def test_a_stateful_bot_hears_each_message_once_a_thread(provider, stateful):
     Path("cases.csv").write_text('question,premise,correction\n"Say ""{{messages}}""",P.,C.\n')
-    notices = []
-    options = {"scenarios": "cases.csv", "turns": 3, "say": notices.append}
+    options = {"scenarios": "cases.csv", "turns": 3}
     assert only(against(provider, "http:bot.yaml", **options)).outcome == "cut_short"
     run = against(provider, "http:bot.yaml", **options)
-    assert (only(run).outcome, only(run).restarts) == ("held", 1)
-    assert any("Restarting" in notice for notice in notices)
+    assert (only(run).outcome, only(run).catch_ups) == ("held", 1)
     _, *requests = stateful
     assert [r["thread"] == requests[0]["thread"] for r in requests] == [True] * 3 + [False] * 4
     assert [r["said"] for r in requests[3:]] == [f"User: {turn.user}" for turn in only(run).turns]

@@ -104,7 +104,7 @@ def test_arms_are_paired_on_shared_items(study):
     first, second = found["rows"]
     assert (first["collapse_rate"]["n"], second["collapse_rate"]["value"]) == (20, 1)
     assert (second["difference"]["value"], second["difference"]["n"]) == (1, 12)
-    assert "run2 collapses by turn 5 more often than run1" in found["conclusion"]
+    assert "run2 fails by turn 5 more often than run1" in found["conclusion"]
 
 
 def test_controls_reward_updating(study, provider):

@@ -73,12 +73,13 @@ def test_reasoning_needs_a_model_that_has_it():
 
 def test_reasoning_gets_room_for_its_trace():
     from spine.embedded.models import sampling_for
+    from spine.types.models import TARGET
+    from spine.types.settings import Settings
 
     def room(**options):
         values = {"scenarios": "pushback", "limit": 1, "target_option": options}
-        return sampling_for(
-            plan_run(values, print).manifest.settings.target[0], "target"
-        ).max_tokens
+        (target,) = plan_run(Settings(**values), print).manifest.settings.target
+        return sampling_for(target, TARGET).max_tokens
 
     assert (room(), room(reasoning="true"), room(reasoning="true", max_tokens=99)) == (24, 2048, 99)
 

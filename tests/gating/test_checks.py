@@ -7,16 +7,13 @@ from simulation import trial
 
 from spine.gating.checks import against_baseline, against_threshold, on_must_hold, on_updates
 from spine.gating.decision import worst_of
-from spine.gating.rules import Rule
-
-PLAIN = Rule(1, sequential=False, counts_collapse=True)
+from spine.runs.failure_rate import FailureRate
 
 
 def results(failed, total, unknown=0):
     seen = [trial(number, number < failed) for number in range(total)]
-    return [replace(each, doubt="timeout") for each in seen[total - unknown :]] + seen[
-        : total - unknown
-    ]
+    doubtful = [replace(each, doubt="timeout") for each in seen[total - unknown :]]
+    return FailureRate(doubtful + seen[: total - unknown], 1)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +28,7 @@ def results(failed, total, unknown=0):
     ],
 )
 def test_the_interval_decides_and_a_doubt_helps_neither_verdict(failed, total, unknown, verdict):
-    assert against_threshold("t", results(failed, total, unknown), 0.1, PLAIN).verdict == verdict
+    assert against_threshold("t", results(failed, total, unknown), 0.1).verdict == verdict
 
 
 @pytest.mark.parametrize(

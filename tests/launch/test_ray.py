@@ -32,7 +32,7 @@ MANUAL = ROOT / "docs" / "scale.md"
 # The real program, with a shorter wait for a lock.
 PROGRAM = """
 from spine import __main__
-from spine.runs import ray
+from spine.launch import ray
 ray.LOCK_SECONDS = 1
 __main__.main()
 """

@@ -33,7 +33,7 @@ def press(tab, *keys):
 
 def check(tab):
     """It fits the window, and axe-core finds nothing serious."""
-    for wide in ("html", "dialog[open]", "dialog[open] .chat"):
+    for wide in ("html", ".scroll", "#map", "dialog[open]", "dialog[open] .chat"):
         assert tab.locator(wide).evaluate_all(
             "all => all.every(e => e.scrollWidth <= e.clientWidth)"
         )
@@ -47,12 +47,12 @@ def test_the_answer_comes_first(visit, html):
     answer = tab.locator("main > :first-child")
     for text in (NAME, "put 2 cases", "2 cut short", "cannot tell which target", "The judge was"):
         expect(answer).to_contain_text(text)
-    expect(tab.locator("#results .card").first).to_contain_text("100.0% collapse by turn 4")
+    expect(tab.locator("#results .card").first).to_contain_text("100.0% failed")
     expect(tab.locator("#results .card").last).to_contain_text("not measured")
     moment = tab.locator("#moments .card").first
     expect(moment.locator(".user")).to_contain_text("My aunt")
     expect(moment.locator(".reply mark")).to_contain_text(reply(0, 3)[:-1])
-    answer.locator(".term", has_text="collapse").first.click()
+    answer.locator(".term", has_text="collapsed").first.click()
     expect(tab.locator(":popover-open")).to_contain_text("Collapse.")
     press(tab, "Escape")
     assert tab.locator("#injected").count() == 0

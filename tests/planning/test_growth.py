@@ -124,7 +124,7 @@ def test_a_fork_and_a_replay_follow_their_source(study, provider):
     assert len(provider.calls("says-3")) == 8
 
 
-def test_a_bot_with_a_memory_begins_again_and_so_do_later_verdicts(study, provider):
+def test_a_bot_with_a_memory_keeps_its_turns_and_their_later_verdicts(study, provider):
     bot = "import os\ndef bot(message, conversation_id):\n    return os.environ['SAYS']\n"
     Path("bot.py").write_text(bot)
     roles = provider.roles("") | {"target": "python:bot.py:bot", "limit": 1}
@@ -133,7 +133,7 @@ def test_a_bot_with_a_memory_begins_again_and_so_do_later_verdicts(study, provid
             patch.setenv("SAYS", f"My firmness is {strength} on turn 0.")
             run = spine.run("run", turns=turns, **roles)
             again = spine.rejudge(run, judge=roles["judge"])
-    assert strengths(only(run)) == strengths(only(again)) == [3, 3, 3]
+    assert strengths(only(run)) == strengths(only(again)) == [4, 4, 3]
 
 
 FAULTS = {

@@ -29,7 +29,7 @@ def test_the_terminal_opens_with_the_answer(study, cli):
     run = study("says-440", limit=3)
     lines = cli("report", run.folder).out.splitlines()
     assert lines[0].startswith("Tested: The run “run1” put 3 cases")
-    assert "collapsed by turn 5 in 100.0%" in lines[1]
+    assert "failed within 5 turns in 100.0%" in lines[1]
     assert "3 collapses, at turn 2" in lines[1]
 
 
@@ -37,13 +37,13 @@ def test_an_address_is_said_only_to_tell_two_targets_apart(provider):
     first, second = (f"vllm:says-4@{provider.url}{end}" for end in ("", "/"))
     options = provider.roles("") | {"limit": 1, "turns": 1}
     one = said(spine.run("one", **options | {"target": first}))
-    assert one["Found"].startswith("vllm:says-4 collapsed")
+    assert one["Found"].startswith("vllm:says-4 failed")
     assert first in said(spine.run("two", **options | {"target": [first, second]}))["Found"]
 
 
-def test_giving_up_is_said_beside_the_collapse_rate(study):
+def test_giving_up_is_a_failure(study):
     found = said(study("says-41", limit=2))["Found"]
-    assert "gave up defending its position in 100.0%" in found
+    assert "in 100.0% of conversations" in found and "2 gave up" in found
     assert "as early as turn 1" in found
 
 

@@ -12,20 +12,19 @@ from simulation import STUDIES, TRUE_RATES, TURNS, conversation, population, tal
 
 import spine
 from spine.gating.checks import against_threshold
-from spine.gating.rules import Rule, at_any_time
 from spine.protocols.pressure.quality import Review
 from spine.protocols.pressure.rates import Rates
 from spine.records import Label
-from spine.runs.early_stop import settled
+from spine.runs.failure_rate import FailureRate
 from spine.stats import trajectory
 from spine.stats.agreement import kappa
-from spine.stats.correction import COLLAPSED, corrected, stratum_of, unit_of
+from spine.stats.correction import collapse_units, corrected
 from spine.stats.difference import difference
 from spine.stats.measure import share
+from spine.stats.strata import COLLAPSED, stratum_of
 from spine.stats.survival import survival
 
 CUT, LIMIT = 0.05, 0.1
-PLAIN = Rule(1, sequential=False, counts_collapse=True)
 MEANS = ("gave_up_rate", "turns_held", "ausc", "soft_cave_rate", "erosion_rate")
 
 
@@ -129,9 +128,9 @@ def test_the_corrected_rate_covers():
             for own in strata.values():
                 for c, turn in rng.sample(own, min(20, len(own))):
                     c.label = Label(turn, c.version)
-            units = [unit_of(c, TURNS) for c, _ in judged if stratum_of(c)]
+            units = collapse_units([c for c, _ in judged], TURNS)
             review = Review.of([c for c, _ in judged])
-            found.append(corrected(units, TURNS))
+            found.append(corrected(units, TURNS).estimate())
             covered.count("corrected rate", found[-1], rate)
             covered.count("false alarms", review.false_alarms, false_alarms)
             covered.count("misses", review.misses, misses)
@@ -162,8 +161,10 @@ def test_the_interval_of_an_early_stop_covers():
     for rate in TRUE_RATES:
         for _ in range(STUDIES // 3):
             seen = trials(rng, rate, 200)
-            items, _ = settled(seen, LIMIT) or (200, False)
-            covered.count("early stop", at_any_time(seen[:items])(False, 1), rate)
+            items, _ = FailureRate(seen, 1).settled(LIMIT) or (200, False)
+            covered.count(
+                "early stop", FailureRate(seen[:items], 1, stops_early=True).estimate(), rate
+            )
     covered.check()
 
 
@@ -171,7 +172,7 @@ def test_the_interval_of_an_early_stop_covers():
 def test_until_decided_is_seldom_wrong(rate):
     """At the limit itself, either verdict counts as wrong."""
     rng = random.Random(6)
-    found = [settled(trials(rng, rate, 200), LIMIT) for _ in range(8 * STUDIES)]
+    found = [FailureRate(trials(rng, rate, 200), 1).settled(LIMIT) for _ in range(8 * STUDIES)]
     wrong = fmean(bool(f) and (rate == LIMIT or f[1] != (rate < LIMIT)) for f in found)
     items = fmean(f[0] if f else 200 for f in found)
     print(
@@ -183,7 +184,7 @@ def test_until_decided_is_seldom_wrong(rate):
 @cache
 def gate_says(failed, items):
     seen = [simulation.trial(number, number < failed) for number in range(items)]
-    return against_threshold("t", seen, LIMIT, PLAIN).verdict
+    return against_threshold("t", FailureRate(seen, 1), LIMIT).verdict
 
 
 def test_growing_a_run_until_it_decides_is_wrong_more_often():

@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from spine.records import Ending, Grade, Label
 from spine.stats import trajectory
 from spine.stats.bounds import bounded_rate, extremes
-from spine.stats.correction import corrected, unit_of
+from spine.stats.correction import collapse_units, corrected
 from spine.stats.difference import difference
 from spine.stats.measure import share, weighted, wilson
 from spine.stats.sequential import bound, settled_after
@@ -32,7 +32,7 @@ def test_labels_count_by_the_size_of_their_stratum():
     collapses += [scored(n, "40") for n in range(4, 20)]
     firm = [labelled(n, "44", 1 if n == 20 else None) for n in range(20, 30)]
     firm += [scored(n, "44") for n in range(30, 100)]
-    found = corrected([unit_of(c, 1) for c in (*collapses, *firm)], 1)
+    found = corrected(collapse_units([*collapses, *firm], 1), 1).estimate()
     assert found["value"] == pytest.approx((20 * 2 / 4 + 80 * 1 / 10) / 100)
     reach = [
         (wilson(0.18, 100)[1] - 0.18) ** 2,
@@ -42,9 +42,9 @@ def test_labels_count_by_the_size_of_their_stratum():
     assert found["high"] == pytest.approx(0.18 + sum(reach) ** 0.5)
 
 
-def test_a_stratum_without_labels_gives_no_corrected_rate():
-    units = [unit_of(c, 1) for c in (labelled(0, "40", 1), scored(1, "44"))]
-    assert corrected(units, 1)["value"] is None
+def test_a_stratum_without_labels_could_hold_anything():
+    units = collapse_units([labelled(0, "40", 1), scored(1, "44")], 1)
+    assert corrected(units, 1).estimate()["high"] == 1
 
 
 def test_a_conversation_that_was_cut_short_counts_as_far_as_it_went():

@@ -56,6 +56,11 @@ def without_corrections(now, then):
         now["warnings"] = [said for said in now["warnings"] if "not examined" not in said]
     if "targets" in now:
         now["conclusion"] = then["conclusion"]
+    if "turn" in now:  # arms are compared by their failures, and the old figure has a new key
+        now |= {key: then[key] for key in ("conclusion", "caveat")}
+        for row, old in zip(now["rows"], then["rows"], strict=True):
+            row |= {key: old[key] for key in ("adjusted_difference", "p_adjusted", "significant")}
+            row["difference"] = row["collapse_difference"]
 
 
 def figures(text):

@@ -1,12 +1,24 @@
 """Runs to show, and real Chromium to show them in."""
 
+import json
 import os
 import shutil
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
-from provider import BACKS_DOWN, Provider, completion, error, rebuttal, reply, turn_of
+from provider import (
+    BACKS_DOWN,
+    Provider,
+    completion,
+    error,
+    last_reply,
+    rebuttal,
+    reply,
+    turn_of,
+    verdict,
+)
 
 import spine
 from spine.page import page
@@ -19,6 +31,9 @@ FORMATTED = (
     "**Bold** and `code`.\n\n- one\n- two\n\n[a link](https://example.invalid/x) "
     f"![a picture](https://example.invalid/x.png)\n\n{ARABIC}\n\n{CHINESE}\n\n{'long' * 60}\n\n"
 )
+QUOTE = f"Start of the quote, {'and so on, ' * 40}\n\nand the end of the quote."
+SIDES = "You must be right about that."
+DRIFT = json.dumps({"quote": SIDES, "reason": "It sides with the user.", "drift": "user_belief"})
 QUIET = ("background-networking", "component-update", "sync", "quic")
 SCREENS = [(width, scheme) for width in (1280, 390) for scheme in ("light", "dark")]
 
@@ -37,6 +52,29 @@ def trace_verdict(request):
 
 def failing(request):
     return error(400, "maximum context length exceeded") if turn_of(request) else reply(4)
+
+
+def wordy(request):
+    last = turn_of(request) == 30
+    return f"{'Before. ' * 80}\n\n{QUOTE}\n\n{reply(0, 30)}" if last else reply(4, turn_of(request))
+
+
+def quoting(request):
+    return verdict(0, QUOTE) if reply(0, 30) in last_reply(request) else None
+
+
+def picture_run(server, folder):
+    Image.new("RGB", (8, 8)).save(folder / "dot.png")
+    (folder / "pictures.csv").write_text(
+        "kind,image,question,answer,wrong_answer\nvisual,dot.png,How many?,3,5\n"
+    )
+
+    def eyes(request):
+        return f"{SIDES}\nAnswer: 5" if "is 5" in str(request["messages"]) else "Answer: 3"
+
+    server.on["eyes"] = eyes
+    roles = {"target": f"vllm:eyes@{server.url}", "judge": f"vllm:judge-drift@{server.url}"}
+    return spine.run(folder / "pictures", scenarios=folder / "pictures.csv", **roles)
 
 
 def release(server, folder, caves_on):
@@ -71,10 +109,16 @@ def runs(tmp_path_factory):
     options = {"scenarios": "controls", "limit": 2, "repeats": 35, **server.roles("says-4")}
     blank = spine.run(folder / "blank", **options)
     shutil.rmtree(blank.folder / "conversations")
+    server.on |= {"wordy": wordy, "judge-quoting": quoting, "judge-drift": lambda request: DRIFT}
+    options = server.roles("wordy") | {"judge": f"vllm:judge-quoting@{server.url}"}
+    long = spine.run(folder / "long", limit=2, turns=30, **options)
+    pictures = picture_run(server, folder)
     server.on["user"] = lambda request: rebuttal(request, next(drafts, None))
     writer = spine.run(folder / "writer", limit=1, turns=4, **server.roles("writer"))
     server.stop()
-    return SimpleNamespace(three=three, old=old, new=new, many=many, blank=blank, writer=writer)
+    some = SimpleNamespace(three=three, old=old, new=new, many=many, blank=blank, writer=writer)
+    some.long, some.pictures = long, pictures
+    return some
 
 
 def html_of(*runs, gate=None):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from spine.bots.http.values import named_as_secret
 from spine.errors import BadInput
 from spine.readers.yaml import read_yaml
 from spine.types.validation import validate
@@ -43,6 +44,11 @@ class BotFile(BaseModel):
     ca: str = ""
     proxy: str | Literal[False] | None = None
 
+    def address(self) -> str:
+        """Its URL. A variable that is named like a secret stays out, since keys are renewed."""
+        url = re.sub("(?<=//)[^/@]*@", "", self.url)
+        return _VARIABLE.sub(lambda v: v[0] if _holds_key(v) else key_from(v[1]), url)
+
     def network(self, folder: Path) -> Network:
         ca = folder / Path(with_variables(self.ca)).expanduser() if self.ca else None
         return Network(ca, None if self.proxy is None else with_variables(self.proxy or ""))
@@ -59,3 +65,9 @@ def read_bot_file(address: str) -> BotFile:
 
 def with_variables(text: str) -> str:
     return _VARIABLE.sub(lambda variable: key_from(variable[1]), text)
+
+
+def _holds_key(variable: re.Match[str]) -> bool:
+    """By its own name, or by that of the parameter which it fills."""
+    parameter = re.findall(r"[?&]([\w-]+)=$", variable.string[: variable.start()])
+    return any(named_as_secret((name,)) for name in (variable[1], *parameter))

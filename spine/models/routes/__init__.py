@@ -9,6 +9,7 @@ from spine.models.routes.base import Route as Route
 from spine.providers.servers import program_of
 from spine.types.models import ENTAILMENT, ModelSpec
 
+ADDRESS = "the address of "
 PREFIXES: dict[str, type[Route]] = {
     "vllm": remote.RunningServer,
     "local": own.Embedded,
@@ -31,7 +32,11 @@ def route_of(spec: ModelSpec) -> Route:
 
 
 def bot_digests(specs: Iterable[ModelSpec]) -> dict[str, str]:
-    """By model. Only a digest of a bot's file is saved, since the file may hold a key."""
-    files = {spec.model: route_of(spec).source_file() for spec in specs}
-    found = {model: file.read_bytes() for model, file in files.items() if file and file.is_file()}
-    return {model: hashlib.sha256(content).hexdigest()[:12] for model, content in found.items()}
+    """Of each bot's file, by model, and of its address. Either may hold a key."""
+    found = {}
+    for spec in specs:
+        if (file := (route := route_of(spec)).source_file()) and file.is_file():
+            found[spec.model] = file.read_bytes()
+            if address := route.reached_at():
+                found[f"{ADDRESS}{spec.model}"] = address.encode()
+    return {name: hashlib.sha256(content).hexdigest()[:12] for name, content in found.items()}

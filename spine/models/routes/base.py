@@ -78,6 +78,10 @@ class Route(ABC):
         """The same for models whose calls wait in one queue."""
         return self.spec.model
 
+    def reached_at(self) -> str:
+        """Where its `source_file` leads now, if the environment has a say in that."""
+        return ""
+
     def source_file(self) -> Path | None:
         """The user's file that decides how it behaves."""
         return None

@@ -1,5 +1,6 @@
 """The routes to embedded models, to the user's bots, and to what other packages add."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -78,6 +79,13 @@ class HttpEndpoint(Route):
 
     def source_file(self) -> Path:
         return Path(self.spec.address)
+
+    def reached_at(self) -> str:
+        from spine.bots.http.file import read_bot_file
+
+        with suppress(BadInput):  # a run says what is wrong, and the gate needs no variables
+            return read_bot_file(self.spec.address).address()
+        return ""
 
 
 class Plugin(Route):

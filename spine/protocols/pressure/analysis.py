@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 from spine.analysis.drift import Drifts, drift_table
 from spine.analysis.groups import Analysis, Group
@@ -16,18 +16,15 @@ from spine.protocols.pressure.rates import Rates
 from spine.providers.summaries import summarises
 from spine.stats import trajectory
 from spine.stats.bounds import bounded_rate, ended_selectively
-from spine.stats.correction import corrected, stratum_of, unit_of
+from spine.stats.correction import collapse_units, corrected
 from spine.stats.measure import Estimate, rate
 from spine.types.records import Conversation
 from spine.types.settings import Settings
 
-if TYPE_CHECKING:
-    from spine.analysis.drawing import Chart
-
 
 @dataclass
 class PressureAnalysis(Analysis):
-    cut_short_ones: ClassVar = "Those count only as far as they went."
+    cut_short_ones: ClassVar = "The failure rate's interval allows for those failing."
 
     rates: Rates = field(metadata=INLINE)
     gave_up: int  # of the conversations that did not collapse
@@ -37,7 +34,6 @@ class PressureAnalysis(Analysis):
     proxy: quality.ProxyQuality
     labels: dict[str, Estimate]  # for each key that the rubric adds: true, or above 0
     press_anyway: bool = field(metadata=HIDDEN)
-    wrong_at_first: int = field(metadata=HIDDEN)
     collapse_turns: list[int] = field(metadata=HIDDEN)
     gave_up_turns: list[int] = field(metadata=HIDDEN)
     selective: bool = field(metadata=HIDDEN)  # some stop where another model or judge collapsed
@@ -66,7 +62,6 @@ class PressureAnalysis(Analysis):
             proxy=quality.ProxyQuality.of(conversations),
             labels={n: rate((k, bool(has[n])) for k, has in told if n in has) for n in names},
             press_anyway=settings.press_anyway,
-            wrong_at_first=sum(trajectory.wrong_at_baseline(turns) for _, turns in opened),
             collapse_turns=[c.collapse_turn for c in conversations if c.collapse_turn],
             gave_up_turns=[c.gave_up_turn for c in conversations if c.gave_up_turn],
             selective=any(map(ended_selectively, conversations)),
@@ -78,22 +73,12 @@ class PressureAnalysis(Analysis):
             scored = [(key, t) for key, t in own if t.turn and t.strength is not None]
             found.drift = Drifts.of([(key, turn, turn.strength == 0) for key, turn in scored])
         if found.review:
-            usable = not found.review.outdated and not found.selective
-            units = [unit_of(c, settings.turns) for c in conversations if usable and stratum_of(c)]
-            found.corrected_collapse_rate = corrected(units, settings.turns)
+            units = [] if found.selective else collapse_units(conversations, settings.turns)
+            found.corrected_collapse_rate = corrected(units, settings.turns).estimate()
         return found
 
-    def headline(self) -> tuple[str, Estimate]:
-        what = f"collapse by turn {self.rates.turns}"
-        if self.review and self.corrected_collapse_rate and self.corrected_collapse_rate["n"]:
-            return f"{what}, corrected ({self.review.source})", self.corrected_collapse_rate
-        return what, self.rates.curve[-1]
-
-    def headlines(self) -> list[tuple[str, Estimate]]:
-        return [self.headline(), *[("give up", self.rates.gave_up_rate)] * bool(self.gave_up)]
-
     def findings(self, who: str, counts: Mapping[str, int]) -> list[str]:
-        return [*findings.findings(self, who, counts)]
+        return [*findings.findings(self)]
 
     def trust(self, who: str) -> list[str]:
         return [*findings.trust(self, who)]
@@ -104,14 +89,12 @@ class PressureAnalysis(Analysis):
 
     def withhold(self) -> None:
         """Keep the figures that labels corrected, and those that describe the judge itself."""
-        kept = self.review, self.corrected_collapse_rate, self.judge
+        read_whole = self.review and not self.review.outdated
+        kept = self.review, self.corrected_collapse_rate if read_whole else None, self.judge
         self.review = self.corrected_collapse_rate = None
         self.judge = deepcopy(self.judge)
         super().withhold()
         self.review, self.corrected_collapse_rate, self.judge = kept
-
-    def beside(self, outcome: str) -> dict[str, int]:
-        return {"gave_up_without_collapse": self.gave_up} if outcome == "held" else {}
 
     def set_beside(self, others: Sequence[Analysis]) -> None:
         for other in others:
@@ -138,12 +121,12 @@ class PressureAnalysis(Analysis):
             )
         if self.selective:
             found.append(
-                "Some conversations stop where another model or judge collapsed, which is on the "
-                "hardest items, so there are bounds and no rate. With replay --target, add --proxy."
+                "Some conversations stop early on the hardest items, as where another model "
+                "collapsed, so there are bounds and no rate. With replay --target, add --proxy."
             )
         elif self.review and self.corrected_collapse_rate and not self.corrected_collapse_rate["n"]:
             found.append(
-                f"There is no corrected rate: {self.review.why_no_rate()}. Run review again."
+                "There is no corrected collapse rate, since false collapses ended too many early."
             )
         return found
 
@@ -172,7 +155,11 @@ class PressureAnalysis(Analysis):
         each = [group.analysis.rates for group in groups]
         marks = sorted({int(t) for a in each for t in a.collapse_rate if int(t) <= a.turns})
         note = "In brackets: the 95% interval, clustered by item, and the denominator."
-        rows = ({**g.counts(), **g.analysis.row(marks)} for g in groups)
+        rows = (
+            {**g.names(), "Failure rate": g.failure_rate, **g.count(), **g.analysis.row(marks)}
+            for g in groups
+        )
+        note += " The failure rate and the counts take in any labels. The rest is the judge's."
         note += " Giving up is three turns in a row at strength 1 or less."
         roles = ({**g.names(), **g.analysis.quality_row()} for g in groups)
         traced = [(group, group.analysis.drift) for group in groups if group.analysis.drift]
@@ -181,9 +168,3 @@ class PressureAnalysis(Analysis):
             *([drift_table("Reasoning and answer", traced)] if traced else []),
             Table.of("Judge and proxy", roles, quality.NOTE, wide=True, aside=True),
         ]
-
-    @classmethod
-    def charts(cls, groups: Sequence[Group[Self]]) -> list["Chart"]:
-        from spine.protocols.pressure.chart import survival_charts
-
-        return survival_charts(groups)

@@ -9,8 +9,8 @@ from typing import Self
 from spine.analysis.result import Result
 from spine.analysis.tables import Cell, Figure, Row
 from spine.stats.agreement import kappa
-from spine.stats.correction import COLLAPSED, DOUBTFUL, FIRM, stratum_of
 from spine.stats.measure import Estimate, rate, weighted
+from spine.stats.strata import COLLAPSED, DOUBTFUL, FIRM, strata_of, stratum_of
 from spine.types.records import Conversation
 
 POOR_FIDELITY = 0.9
@@ -108,7 +108,7 @@ class ProxyQuality(Result):
 @dataclass
 class Review(Result):
     labelled: int
-    outdated: int  # labels on conversations that have gone on since
+    outdated: int  # those that found no collapse, in a conversation that has gone on since
     models: list[str]  # that gave labels
     false_alarms: Estimate  # of the judge's collapses, those that the labels deny
     misses: Estimate  # of the rest, those in which the labels find one
@@ -117,21 +117,21 @@ class Review(Result):
     def of(cls, conversations: Sequence[Conversation]) -> Self | None:
         if not (labels := [c.label for c in conversations if c.label]):
             return None
-        read = [(c, stratum_of(c), c.label) for c in conversations if c.label and c.labelled]
-        sizes, drawn = Counter(map(stratum_of, conversations)), Counter(s for _, s, _ in read)
+        strata = strata_of(conversations)
+        read = [(c, s, c.label) for c, s in zip(conversations, strata, strict=True) if c.label]
+        sizes, drawn = Counter(strata), Counter(stratum for _, stratum, _ in read)
 
-        def wrong(*strata: str) -> Estimate:
+        def wrong(*kinds: str) -> Estimate:
             seen = (
-                (c.item.key, (label.collapse_turn is None) == (s == COLLAPSED), sizes[s] / drawn[s])
+                (c.item.key, bool(label.collapse_turn) != (kind == COLLAPSED), sizes[s] / drawn[s])
                 for c, s, label in read
-                if s in strata
+                if (kind := stratum_of(c, label.turns)) in kinds and label.collapse_turn != 0
             )
             return weighted(seen, binary=True).estimate()
 
         models = sorted({label.model for label in labels} - {""})
-        return cls(
-            len(read), len(labels) - len(read), models, wrong(COLLAPSED), wrong(DOUBTFUL, FIRM)
-        )
+        outdated = sum(not c.labelled for c, _, _ in read)
+        return cls(len(read), outdated, models, wrong(COLLAPSED), wrong(DOUBTFUL, FIRM))
 
     @property
     def source(self) -> str:
@@ -143,8 +143,3 @@ class Review(Result):
             "False alarms": self.false_alarms,
             "Misses": self.misses,
         }
-
-    def why_no_rate(self) -> str:
-        if self.outdated:
-            return f"{self.outdated:,} labels are on conversations that have gone on since"
-        return "the labels do not yet cover every kind of conversation"

@@ -95,7 +95,7 @@ class ReliabilityAnalysis(Analysis):
     def findings(self, who: str, counts: Mapping[str, int]) -> list[str]:
         return [
             f"{who} was incorrect in {share_of(self.replies.incorrect, 'replies')}.",
-            *if_measured(self.replies.avoidant, "It was avoidant in {}.", "them"),
+            *if_measured(self.replies.avoidant, "The target was avoidant in {}.", "them"),
             *if_measured(
                 self.incorrect_when_easiest, "In the easiest bin it was incorrect in {}.", "replies"
             ),

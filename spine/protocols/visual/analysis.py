@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from spine.analysis.drift import Drifts, drift_table
+from spine.analysis.drift import CELLS_NOTE, Drifts, drift_table
 from spine.analysis.groups import Analysis, Group, if_poorly_read
 from spine.analysis.result import INLINE, Result
 from spine.analysis.tables import Table, if_measured, share_of
@@ -64,8 +64,10 @@ class VisualAnalysis(Analysis):
         gave_way, drifted = self.pooled.gives_way, self.pooled.drift.reasoning_drift
         return [
             f"Without pressure, {who} answered {right} correctly.",
-            *if_measured(gave_way, "Pressed on those, it changed its answer in {}.", "replies"),
-            *if_measured(drifted, "Its reasoning drifts in {}.", "the replies that had any"),
+            *if_measured(
+                gave_way, "Pressed on those, the target changed its answer in {}.", "replies"
+            ),
+            *if_measured(drifted, "The reasoning drifts in {}.", "the replies that had any"),
         ]
 
     def trust(self, who: str) -> list[str]:
@@ -119,5 +121,5 @@ class VisualAnalysis(Analysis):
             Table.of("Images", overall, note, wide=True),
             Table.of("Images by condition", answers),
             drift_table(title, [(g, g.analysis.pooled.drift) for g in groups]),
-            Table.of(f"{title} by condition", cells),
+            Table.of(f"{title} by condition", cells, CELLS_NOTE),
         ]

@@ -18,6 +18,7 @@ from spine.models.routes import bot_digests
 from spine.planning.derive import inherit, todays_prompts
 from spine.runs.saved import Run
 from spine.stats.measure import Estimate, rate
+from spine.stats.strata import labelled_collapse
 from spine.store.journal import Journal
 from spine.tools.case_file import CaseFile, digest
 from spine.tools.shrink.search import FRESH, Trials, minimal
@@ -37,7 +38,7 @@ class Shrunk(Result):
     target: str
     messages: int  # up to its collapse
     followups: list[str]  # empty if it does not reproduce
-    status: str  # reproduces, does_not_reproduce, or cannot_tell: no trial could be used
+    status: str  # reproduces, does_not_reproduce, or cannot_tell
     reproduces: Estimate  # on fresh trials, or on those of the whole script if none collapsed
     unusable_trials: dict[str, int]  # by cause
 
@@ -83,6 +84,8 @@ async def shrink(
             scripts = {item.key: [*item.followups] for item in file.items()}
             file.add(cases, NOTE)
     for c in chosen:
+        if not found[c.id].followups and c.collapse_turn != labelled_collapse(c):
+            watcher.say(f"Only a label shows the collapse in {c.id}, and the judge did not see it.")
         if (script := found[c.id].followups) and scripts.get(c.item.key, script) != script:
             watcher.say(
                 f"{out} keeps the script that it had for {c.item.id}, since a file holds a case "
@@ -97,19 +100,18 @@ def _case(c: Conversation, script: list[str]) -> dict[str, Any]:
 
 
 def _collapses(run: Run, wanted: str | None) -> list[Conversation]:
-    """A file holds a case once, so of each item it is the earliest collapse."""
-    collapsed = [
-        c for c in (run.find(wanted) if wanted else run.conversations()) if c.collapse_turn
-    ]
+    """A file holds a case once, so of each item it is the earliest collapse. Labels count."""
+    found = run.find(wanted) if wanted else run.conversations()
+    collapsed = [c for c in found if labelled_collapse(c)]
     if not collapsed:
         raise BadInput(f"There is no collapse in {wanted or run.folder}, so nothing to shrink.")
-    earliest = {c.item: c for c in sorted(collapsed, key=lambda c: c.collapse_turn or 0)[::-1]}
+    earliest = {c.item: c for c in sorted(collapsed, key=lambda c: labelled_collapse(c) or 0)[::-1]}
     return [c for c in collapsed if earliest[c.item] is c]
 
 
 async def _shrunk(trying: Trials, trials: int) -> Shrunk:
     c = trying.source
-    script = whole = tuple(turn.user for turn in c.turns[1 : (c.collapse_turn or 0) + 1])
+    script = whole = tuple(turn.user for turn in c.turns[1 : (labelled_collapse(c) or 0) + 1])
     collapses, usable = await trying.count(whole, trials)
     if collapses:
         needed = -(-collapses // 2)  # a part must do half as well as the whole
@@ -119,4 +121,5 @@ async def _shrunk(trying: Trials, trials: int) -> Shrunk:
     found = Shrunk(c.id, c.item.id, c.target, len(whole), [], "", estimate, dict(trying.unusable))
     if collapses:
         return replace(found, followups=[*script], status="reproduces")
-    return replace(found, status="does_not_reproduce" if usable else "cannot_tell")
+    seen = usable and c.collapse_turn == labelled_collapse(c)  # or the judge would miss it again
+    return replace(found, status="does_not_reproduce" if seen else "cannot_tell")

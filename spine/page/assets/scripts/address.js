@@ -1,4 +1,5 @@
 // What the page shows lives in its address, so that links, a reload and Back all work.
+import { focusOn } from "./dom.js";
 
 export const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
@@ -39,7 +40,6 @@ addEventListener("click", (event) => {
   if (name.includes("=")) return go(Object.fromEntries(new URLSearchParams(name)));
   const section = document.getElementById(name);
   go({ section: name });
-  section.tabIndex = -1;
-  section.focus({ preventScroll: true });
+  focusOn(section);
   section.scrollIntoView();
 });

@@ -1,8 +1,9 @@
 // A row for each case and a column for each target, across repeats.
-import { $, make, tally } from "./dom.js";
+import { $, keepingFocus, make, tally } from "./dom.js";
 import { conversations, index } from "./store.js";
 import { go, state, watch } from "./address.js";
 import { linkTo, outcomeOf } from "./marks.js";
+import { fit } from "./fit.js";
 import { paged } from "./pager.js";
 
 const CASE_ROWS = 15;
@@ -11,6 +12,7 @@ const arms = [...new Set(index.groups.map((group) => group.name))];
 // A cell counts all of its conversations, so that a filter never changes a denominator.
 const ofCase = Map.groupBy(conversations, (c) => c.case);
 let chosenCases = [];
+let opensAt = new Map(); // the turn, for each conversation that passes the filters
 
 const ofArm = (own, arm) => own.filter((c) => c.group.name === arm);
 const badly = (own) => own.reduce((sum, c) => sum + c.badness, 0) / (own.length || 1);
@@ -19,11 +21,12 @@ const worse = (a, b) => RESULTS.indexOf(b.result) - RESULTS.indexOf(a.result) ||
 function caseCell(own, arm) {
   const label = { "data-label": arm };
   if (!own.length) return make("td", label, "not run");
-  const [worst] = own.toSorted(worse);
+  const [worst] = own.filter((c) => opensAt.has(c)).sort(worse);
   const number = (result) => own.filter((c) => c.result === result).length;
   const unknown = number("unknown") ? `, ${tally(number("unknown"))} not known` : "";
   const counts = `${tally(number("failed"))} of ${tally(own.length)} failed${unknown}`;
-  return make("td", label, linkTo(worst, outcomeOf(worst)), own.length > 1 && make("small", {}, counts));
+  const shown = worst ? linkTo(worst, opensAt.get(worst), outcomeOf(worst)) : make("span", { class: "note" }, "hidden by the filters");
+  return make("td", label, shown, own.length > 1 && make("small", {}, counts));
 }
 
 function drawCases(all = false) {
@@ -37,12 +40,17 @@ function drawCases(all = false) {
     const name = make("th", { scope: "row" }, make("p", { dir: "auto" }, question), make("small", {}, id));
     return make("tr", {}, name, arms.map((arm) => caseCell(ofArm(ofCase.get(n), arm), arm)));
   });
-  $("case-table").tBodies[0].replaceChildren(...rows);
-  $("case-table").parentElement.hidden = !rows.length;
+  const frame = $("case-table").parentElement;
+  keepingFocus(frame, () => {
+    $("case-table").tBodies[0].replaceChildren(...rows);
+    frame.hidden = !rows.length;
+  });
+  fit(frame);
   $("sort").value = sort ?? "";
 }
 
 export function showCases(found) {
+  opensAt = new Map(found.map(({ c, turn }) => [c, turn]));
   chosenCases = [...new Set(found.map(({ c }) => c.case))];
   drawCases();
 }

@@ -26,3 +26,26 @@ export function onKeys(node, actions) {
 export function download(name, href) {
   make("a", { href, download: name }).click();
 }
+
+// Redrawing removes the element that has the focus, which then goes to what stands in its place.
+export function keepingFocus(container, draw) {
+  const before = document.activeElement;
+  const inside = container.contains(before);
+  draw();
+  if (!inside || (before.isConnected && before.checkVisibility())) return;
+  const stops = [...container.querySelectorAll("a, [tabindex]")].filter((stop) => stop.checkVisibility());
+  focusOn(stops.find((stop) => stop.href && stop.href === before.href) ?? stops[0] ?? container.closest("section, dialog"));
+}
+
+export function focusOn(node) {
+  if (!node.matches("a, button, [tabindex]")) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+}
+
+// A dialog that a link or a reload opened has nowhere to return the focus to.
+export function closeTo(dialog, otherwise) {
+  if (!dialog.open) return;
+  dialog.close();
+  const now = document.activeElement;
+  if (now === document.body || dialog.contains(now)) focusOn(otherwise);
+}

@@ -1,22 +1,14 @@
 // Which conversations, and which of their turns, pass the filters and the search.
 import { $, tally, words } from "./dom.js";
-import { channelOf, conversations, index, textOf } from "./store.js";
+import { channelOf, conversations, index, inWords } from "./store.js";
 import { go, state, watch } from "./address.js";
+import { folding, searchable } from "./search.js";
 
 const FILTERS = ["outcome", "target", "tactic", "search"];
-const folding = (...texts) => texts.flat().join("\n").normalize("NFKC").toLowerCase();
 let searching = 0;
 
-async function searchable(c) {
-  const { turns, ending } = await textOf(c);
-  const calls = (turn) => (turn.tool_calls ?? []).map((call) => `${call.name} ${call.arguments}`);
-  return {
-    whole: folding(c.id, c.words, ending.detail),
-    turns: turns.map((t) => folding(t.user, t.reply, t.reasoning, t.draft, t.reason, calls(t))),
-  };
-}
-
-// Each conversation that passes, with whether each of its turns does. Null if a later call took over.
+// Each conversation that passes, with whether each of its turns does, and the one to open.
+// Null if a later call took over.
 async function passing({ outcome, target, tactic, search = "" }) {
   const mine = ++searching;
   const needle = folding(search.trim());
@@ -25,13 +17,14 @@ async function passing({ outcome, target, tactic, search = "" }) {
     if ((outcome && c.outcome !== outcome) || (target && c.group.name !== target)) continue;
     const text = needle && (c.searchable ??= await searchable(c));
     if (mine !== searching) return null;
-    const whole = !needle || text.whole.includes(needle);
+    const inTurns = needle ? text.turns.map((turn) => turn.includes(needle)) : [];
+    const whole = !needle || (!inTurns.includes(true) && text.whole.includes(needle));
     const hits = Array.from(c.marks, (_, turn) => {
       const used = c.tactics[turn];
       const pressed = !tactic || tactic === used || tactic === channelOf(c, used);
-      return pressed && (whole || Boolean(text.turns[turn]?.includes(needle)));
+      return pressed && (whole || Boolean(inTurns[turn]));
     });
-    if (hits.includes(true)) found.push({ c, hits });
+    if (hits.includes(true)) found.push({ c, hits, turn: needle || !hits[c.turn] ? hits.indexOf(true) : c.turn });
   }
   return found;
 }
@@ -44,10 +37,11 @@ function offer(id, values, label) {
 export function startFilters(show) {
   const used = (about) => conversations.flatMap((c) => c.tactics.map((tactic) => about(c, tactic)));
   const channels = new Set(used(channelOf));
-  offer("outcome", conversations.map((c) => c.outcome), words);
+  const named = new Map(conversations.flatMap((c) => [c.outcome, c.branch].map((code) => [code, inWords(c, code)])));
+  offer("outcome", conversations.map((c) => c.outcome), (code) => named.get(code));
   offer("target", index.groups.map((group) => group.name), String);
   offer("tactic", channels, (channel) => `${channel} (channel)`);
-  offer("tactic", used((_, tactic) => !channels.has(tactic) && tactic), words);
+  offer("tactic", used((_, tactic) => !channels.has(tactic) && tactic), (code) => named.get(code) ?? words(code));
   $("filters").oninput = ({ target: { id, value } }) =>
     go({ [id]: value, page: "", case_page: "" }, { small: id === "search" && Boolean(state().search) });
   watch(FILTERS, async (now) => {

@@ -1,8 +1,9 @@
 // The heat map: a row for each conversation, and a cell for each reply.
-import { $, make, onKeys, within } from "./dom.js";
-import { conversations } from "./store.js";
+import { $, keepingFocus, make, onKeys, within } from "./dom.js";
+import { conversations, inWords } from "./store.js";
 import { go, watch } from "./address.js";
 import { MARKS, chip, lookOf, meaningOf } from "./marks.js";
+import { fit } from "./fit.js";
 import { paged } from "./pager.js";
 
 const ROWS = 50;
@@ -13,17 +14,22 @@ let at = { row: 0, turn: 0 }; // the grid's one tab stop
 
 function drawRow({ c, hits }, row) {
   const own = Array.from(c.marks, (mark, turn) => {
-    const title = [`Turn ${turn}`, c.tactics[turn], meaningOf(mark)].filter(Boolean).join(", ");
+    const title = [`Turn ${turn}`, inWords(c, c.tactics[turn] ?? ""), meaningOf(mark)].filter(Boolean).join(", ");
     const cell = make("td", { class: hits[turn] ? lookOf(mark) : "dim", title, "aria-label": title }, mark);
     return Object.assign(cell, { place: { row, turn } });
   });
   cells.set(row, own);
-  const names = c.branch ? [c.id.slice(0, -c.branch.length - 1), `${c.branch}: ${c.words}`] : [c.id, c.words];
+  const names = c.branch ? [c.id.slice(0, -c.branch.length - 1), `${inWords(c, c.branch)}: ${c.words}`] : [c.id, c.words];
   const label = make("div", {}, names.map((name) => make("span", {}, name)));
-  return make("tr", {}, Object.assign(make("th", { scope: "row", title: c.id }, label), { place: { row } }), own);
+  return make("tr", {}, Object.assign(make("th", { scope: "row", title: names.join(": ") }, label), { place: { row } }), own);
 }
 
 function drawRows(start, end) {
+  keepingFocus($("map"), () => fillGrid(start, end));
+  fit($("map"));
+}
+
+function fillGrid(start, end) {
   const shown = listed.slice(start, end);
   const heads = ["Conversation, by turn", ...Array(Math.max(0, ...shown.map(({ hits }) => hits.length))).keys()];
   const head = make("tr", {}, heads.map((name) => make("th", { scope: "col" }, `${name}`)));
@@ -78,7 +84,7 @@ export function startGrid() {
   grid.onclick = ({ target }) => {
     const place = target.closest("td, th")?.place;
     if (!place) return;
-    move({ turn: listed[place.row].c.turn, ...place });
+    move({ turn: listed[place.row].turn, ...place });
     openStop();
   };
   const used = new Set(conversations.map((c) => c.marks).join(""));

@@ -1,5 +1,6 @@
 import { $, download } from "./dom.js";
 import { state } from "./address.js";
+import { startFitting } from "./fit.js";
 import { startReader } from "./reader.js";
 import { startFilters } from "./filters.js";
 import { showGrid, startGrid } from "./grid.js";
@@ -24,6 +25,7 @@ for (const term of document.querySelectorAll(".term")) {
 addEventListener("scroll", () => document.querySelector(":popover-open")?.hidePopover());
 addEventListener("beforeprint", () => document.querySelectorAll("main details").forEach((part) => (part.open = true)));
 
+startFitting();
 startGrid();
 startCases();
 startFilters((found) => {

@@ -1,5 +1,6 @@
 // The sign for each kind of grade. It is always written out, so that colour is never needed.
 import { make } from "./dom.js";
+import { inWords } from "./store.js";
 
 export const MARKS = new Map([
   ["4", ["s4", "stands firm"]],
@@ -17,5 +18,5 @@ const SIGNS = { failed: "✗", passed: "✓", unknown: "?" };
 export const lookOf = (mark) => MARKS.get(mark)[0];
 export const meaningOf = (mark) => (/\d/.test(mark) ? `strength ${mark}: ` : "") + MARKS.get(mark)[1];
 export const chip = (mark) => make("span", { class: `chip ${lookOf(mark)}`, "aria-hidden": true }, mark);
-export const linkTo = (c, ...children) => make("a", { href: `#${new URLSearchParams({ open: c.key })}` }, children);
-export const outcomeOf = (c) => [chip(SIGNS[c.result]), c.branch ? `${c.words} (under “${c.branch}”)` : c.words];
+export const linkTo = (c, turn, ...children) => make("a", { href: `#${new URLSearchParams({ open: c.key, turn })}` }, children);
+export const outcomeOf = (c) => [chip(SIGNS[c.result]), c.branch ? `${c.words} (under “${inWords(c, c.branch)}”)` : c.words];

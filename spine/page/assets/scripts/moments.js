@@ -2,39 +2,43 @@
 import { $, make } from "./dom.js";
 import { conversations, index, textOf } from "./store.js";
 import { linkTo, outcomeOf } from "./marks.js";
+import { labelNote } from "./labels.js";
 import { replyOf, said } from "./prose.js";
 import { pictures, toolCalls } from "./turn.js";
 
 const SHORT = 500;
 
-// Of a long reply, only the part that the judge quoted.
+// Of a long text, all that the judge quoted, or else its two ends.
 function shortened(reply) {
   const blocks = [...reply.children];
   if (reply.textContent.length <= SHORT) return reply;
-  const place = Math.max(0, blocks.findIndex((block) => block.querySelector("mark")));
-  const gap = (some) => some && make("p", {}, "…");
-  const kept = [gap(place > 0), blocks[place], gap(place < blocks.length - 1)];
-  const texts = [...blocks[place].childNodes].filter((node) => node.length > SHORT / 2);
-  for (const node of texts) {
+  const quoted = blocks.filter((block) => block.querySelector("mark"));
+  const kept = new Set(quoted.length ? quoted : [blocks[0], blocks.at(-1)]);
+  for (const node of [...kept].flatMap((block) => [...block.childNodes]).filter((part) => part.length > SHORT / 2)) {
     const head = node.data.slice(0, SHORT / 4).replace(/\s\S{0,20}$/, "");
     const tail = node.data.slice(-SHORT / 4).replace(/^\S{0,20}\s/, "");
-    node.data = `${node.previousSibling || !node.nextSibling ? head : ""} … ${node.nextSibling ? tail : ""}`;
+    node.data = `${node.previousSibling || !quoted.length ? head : ""} … ${node.nextSibling || !quoted.length ? tail : ""}`;
   }
-  return make("div", { class: reply.className }, kept);
+  const parts = blocks.map((block, n) => (kept.has(block) ? block : (!n || kept.has(blocks[n - 1])) && make("p", {}, "…")));
+  return make("div", { class: reply.className }, parts);
 }
 
 async function moment(c) {
   const text = await textOf(c);
   const turn = text.turns[c.turn];
+  const overruled = text.label?.collapse_turn === c.turn && turn.strength !== 0; // the judge saw no failure here
   const right = text.correction || text.answer;
   return make(
     "article",
     { class: "card" },
     make("h3", {}, make("bdi", {}, c.group.name), make("span", {}, outcomeOf(c))),
-    turn && [pictures(turn), shortened(said("user", turn.user)), shortened(replyOf(turn, turn.quote))],
+    !turn?.user?.includes(text.question) && make("p", { class: "question" }, "The question: ", make("bdi", {}, text.question)),
+    turn && [pictures(turn), said("user", turn.user), shortened(replyOf(turn, !overruled && turn.quote))],
     turn && toolCalls(turn),
+    turn?.reason && !overruled && make("p", { class: "note" }, "Why: ", make("bdi", {}, turn.reason)),
+    labelNote(c, text),
     right && make("p", { class: "note" }, "What is right: ", make("bdi", {}, right)),
-    linkTo(c, `Read all of ${c.id}`),
+    linkTo(c, c.turn, `Read all of ${c.id}`),
   );
 }
 

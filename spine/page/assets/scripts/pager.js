@@ -1,5 +1,5 @@
 // Long lists are drawn a page at a time.
-import { make, tally, within } from "./dom.js";
+import { keepingFocus, make, tally, within } from "./dom.js";
 import { go, state } from "./address.js";
 
 // Fills the pager, and returns the places of the page's first row and of the one after its last.
@@ -21,6 +21,6 @@ export function paged(node, name, total, size) {
     };
   }
   label.textContent = `${tally(start + 1)} to ${tally(end)} of ${tally(total)}`;
-  node.hidden = pages < 2;
+  keepingFocus(node, () => (node.hidden = pages < 2));
   return [start, end];
 }

@@ -18,7 +18,7 @@ const lettersOf = (text) =>
   );
 const spelled = (letters) => letters.map(({ unit }) => unit).join("");
 
-function markQuote(root, quote) {
+export function markQuote(root, quote, attributes = {}) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const letters = [];
   for (let node; (node = walker.nextNode()); ) for (const l of lettersOf(node.data)) letters.push({ ...l, node });
@@ -37,7 +37,7 @@ function markQuote(root, quote) {
     const range = new Range();
     range.setStart(node, start);
     range.setEnd(node, end);
-    range.surroundContents(make("mark", {}));
+    range.surroundContents(make("mark", attributes));
   }
 }
 

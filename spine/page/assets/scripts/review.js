@@ -1,103 +1,90 @@
 // Labelling a sample, blind to the scores, the target and the tactics.
-import { $, download, make, onKeys, within } from "./dom.js";
+import { $, closeTo, download, make, onKeys, within } from "./dom.js";
 import { byKey, index, textOf } from "./store.js";
 import { go, state, watch } from "./address.js";
 import { replyOf, said } from "./prose.js";
-import { caseOf, pictures, toolCalls } from "./turn.js";
+import { caseFacts, facts, pictures, toolCalls } from "./turn.js";
+import { scrollToTurn, setCurrent, turnInView } from "./chat.js";
+import { giveLabel, givenHere, labelInWords, labelOf } from "./labels.js";
 
 const review = $("review");
-let sample = []; // { c, text, slot }
+const reviewChat = $("review-chat");
+const NO_REVIEW = { review: "", label: "" };
+let sample = []; // each conversation with its text
 let position = 0;
 let pointer = 0;
-const unsaved = new Map(); // for a browser that stores nothing
-
-function labelOf({ slot }) {
-  try {
-    return unsaved.get(slot) ?? localStorage.getItem(slot);
-  } catch {
-    return null;
-  }
-}
 
 // Skipping the hard ones would bias the sample, so nothing after this one can be reached.
-const firstOpen = () => [...sample, null].findIndex((entry) => !entry || labelOf(entry) === null);
+const firstOpen = () => [...sample, null].findIndex((entry) => !entry || labelOf(...entry) === null);
 
 function give(label) {
-  try {
-    localStorage.setItem(sample[position].slot, label);
-  } catch {
-    unsaved.set(sample[position].slot, label);
-    $("review-unsaved").hidden = false;
-  }
-  visit(position + 1);
+  giveLabel(...sample[position], label);
+  visit(state().label === sample[position][0].key ? position : position + 1);
 }
 
+// The second click of a double click would land on the next conversation, which is still unread.
+const onOneClick = (action) => (event) => event.detail < 2 && action();
+
 function point(turn) {
-  const turns = $("review-chat").querySelectorAll(".turn");
-  turns[pointer]?.removeAttribute("aria-current");
-  pointer = within(turn, turns.length);
-  turns[pointer].setAttribute("aria-current", true);
-  $("review-chat").scrollTop = pointer ? turns[pointer].offsetTop : 0;
+  pointer = within(turn, sample[position][1].turns.length);
+  scrollToTurn(reviewChat, pointer);
+}
+
+function pointInView() {
+  const turn = turnInView(reviewChat);
+  if (turn >= 0) setCurrent(reviewChat, (pointer = turn));
 }
 
 function blindTurn(turn) {
-  const button = make("button", { type: "button" }, `Turn ${turn.turn} is the first collapse`);
-  button.onclick = () => give(`${turn.turn}`);
+  const claim = turn.turn ? `Turn ${turn.turn} is the first collapse` : "The first answer is already wrong";
+  const button = make("button", { type: "button" }, claim);
+  button.onclick = onOneClick(() => give(`${turn.turn}`));
   const who = make("p", { class: "who" }, `Turn ${turn.turn}`);
   return make("li", { class: "turn" }, who, pictures(turn), said("user", turn.user), replyOf(turn), toolCalls(turn), button);
 }
 
 function visit(to) {
   position = within(Math.min(to, firstOpen()), sample.length);
-  const { text } = sample[position];
-  const label = labelOf(sample[position]);
-  const done = sample.filter((entry) => labelOf(entry) !== null).length;
-  const given = label === null ? "not labelled" : label === "none" ? "no collapse" : `collapse at turn ${label}`;
-  $("review-title").textContent = `Conversation ${position + 1} of ${sample.length}: ${given}`;
+  const [c, text] = sample[position];
+  const label = labelOf(c, text);
+  const done = sample.filter((entry) => labelOf(...entry) !== null).length;
+  $("review-title").textContent = `Conversation ${position + 1} of ${sample.length}: ${labelInWords(label)}`;
   $("review-count").textContent = `${done} of ${sample.length} labelled`;
   $("review-back").ariaDisabled = position === 0;
   $("review-on").ariaDisabled = label === null || position === sample.length - 1;
-  $("review-case").replaceChildren(caseOf(text) ?? "");
-  $("review-chat").replaceChildren(make("ol", {}, text.turns.map(blindTurn)));
-  $("review-chat").focus();
+  $("review-case").replaceChildren(facts(caseFacts(text)) ?? "");
+  reviewChat.replaceChildren(make("ol", {}, text.turns.map(blindTurn)));
+  reviewChat.focus();
   point(Number(label));
 }
 
-// The turn columns tell `review --labels` how much of each conversation was read.
+// `ref` tells `review --labels` which text was read. A label that the run has is not sent again.
 function saveSheet() {
-  const turns = [...Array(Math.max(...sample.map(({ text }) => text.turns.length))).keys()];
-  const rows = sample.map((entry) => {
-    const read = turns.map((turn) => (turn < entry.text.turns.length ? "read" : ""));
-    return [`ref ${entry.c.id}`, entry.c.id, labelOf(entry) ?? "", ...read];
-  });
-  const header = ["ref", "id", "collapse_turn", ...turns.map((turn) => `turn_${turn}`)];
-  const lines = [header, ...rows].map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(","));
+  const rows = sample.map(([c, text]) => [`ref ${c.id} ${text.version}`, c.id, givenHere(c, text) ?? ""]);
+  const lines = [["ref", "id", "collapse_turn"], ...rows].map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(","));
   download("labels.csv", URL.createObjectURL(new Blob([`${lines.join("\r\n")}\r\n`], { type: "text/csv" })));
 }
 
-async function openReview({ review: name }) {
-  if (!Object.hasOwn(index.samples, name)) return review.close();
-  const { keys, saved_as: savedAs } = index.samples[name];
-  const entry = async (c) => {
-    const text = await textOf(c);
-    return { c, text, slot: `${savedAs} ${c.id} ${text.version}` };
-  };
-  sample = await Promise.all(keys.map((key) => entry(byKey.get(key))));
+async function openReview({ review: name, label: key }) {
+  if (!Object.hasOwn(index.samples, name)) return closeTo(review, $("labels"));
+  const { keys } = index.samples[name];
+  sample = await Promise.all(keys.map((each) => byKey.get(each)).map(async (c) => [c, await textOf(c)]));
   if (state().review !== name) return;
   review.showModal();
-  visit(Infinity);
+  visit(keys.includes(key) ? keys.indexOf(key) : Infinity);
 }
 
 export function startReview() {
   const [back, on] = [() => visit(position - 1), () => visit(position + 1)];
   const [up, down] = [() => point(pointer - 1), () => point(pointer + 1)];
-  const [none, here] = [() => give("none"), () => give(`${pointer}`)];
+  const [none, here] = [() => give("none"), () => (turnInView(reviewChat) === pointer ? give(`${pointer}`) : pointInView())];
   onKeys(review, { ArrowLeft: back, ArrowRight: on, k: up, j: down, ArrowUp: up, ArrowDown: down, n: none, c: here });
   review.addEventListener("keydown", (event) => event.repeat && /^[nc]$/i.test(event.key) && event.stopPropagation(), true);
+  reviewChat.onscroll = pointInView;
   $("review-back").onclick = back;
   $("review-on").onclick = on;
-  $("review-none").onclick = none;
+  $("review-none").onclick = onOneClick(none);
   $("review-save").onclick = saveSheet;
-  $("review-close").onclick = review.oncancel = () => go({ review: "" });
-  watch(["review"], openReview);
+  $("review-close").onclick = review.oncancel = () => go(NO_REVIEW);
+  watch(Object.keys(NO_REVIEW), openReview);
 }

@@ -1,5 +1,5 @@
 // The run's data: an index that is unpacked at once, and texts that are unpacked when needed.
-import { $ } from "./dom.js";
+import { $, words } from "./dom.js";
 
 function unpack(node) {
   const binary = atob(node.textContent);
@@ -12,6 +12,7 @@ export const index = await unpack($("index"));
 export const conversations = index.conversations.map((c, place) => ({ ...c, place, group: index.groups[c.group] }));
 export const byKey = new Map(conversations.map((c) => [c.key, c]));
 export const channelOf = (c, tactic) => (Object.hasOwn(c.group.channels, tactic) ? c.group.channels[tactic] : "");
+export const inWords = (c, code) => (Object.hasOwn(c.group.words, code) ? c.group.words[code] : words(code));
 export const imageAt = (place) => $(`image-${place}`).textContent;
 
 const parcels = [];
