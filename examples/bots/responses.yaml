@@ -1,7 +1,3 @@
-# Each answer has a new id, and the next message names it, as in OpenAI's Responses API.
+# OpenAI's Responses API. On a server with several models, name one as `agent`.
+format: responses
 url: ${BOT_URL}
-body:
-  input: "{{message}}"
-  previous_response_id: "{{session}}"
-session: id
-reply: output[?type == 'message'].content[].text

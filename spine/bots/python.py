@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from spine.bots.threads import Threads
+from spine.bots.variables import for_the_bot, without_secrets
 from spine.errors import BadInput, CutShort
 from spine.text import seed_of
 from spine.text.redaction import redact
@@ -49,27 +50,28 @@ class PythonBot:
             self.stateful = "conversation_id" in signature.parameters
         except (Exception, SystemExit) as error:
             raise BadInput(redact(f"Cannot load python:{address}: {error!r}")) from None
+        self.named = {"conversation_id", "vars"} & signature.parameters.keys()
         try:
-            signature.bind("", **({"conversation_id": ""} if self.stateful else {}))
+            signature.bind("", **dict.fromkeys(self.named))
         except TypeError:
-            shapes = "(messages) or (message, conversation_id)"
+            shapes = "(messages) or (message, conversation_id), and optionally vars"
             raise BadInput(f"python:{address} should take {shapes}.") from None
         self.takes_system_prompt = not self.stateful
         self.threads = Threads()
 
     async def complete(self, request: Request) -> Reply:
-        if self.stateful:
-            message = request.messages[-1].content
-            call = partial(self.function, message, conversation_id=request.conversation)
-        else:
-            call = partial(self.function, [encode(message) for message in request.messages])
+        messages = request.messages
+        said = messages[-1].content if self.stateful else [*map(encode, messages)]
+        known = {"conversation_id": request.conversation, "vars": for_the_bot(request.vars)}
+        call = partial(self.function, said, **{name: known[name] for name in self.named})
         try:
             answer = await self.threads.run(call)
             answer = await _apart(answer) if inspect.isawaitable(answer) else answer
         except Exception as error:
             raise CutShort("bot_error", redact(repr(error)), passing=True) from None
         try:
-            return _reply(answer if isinstance(answer, Mapping) else {"content": answer})
+            reply = _reply(answer if isinstance(answer, Mapping) else {"content": answer})
+            return without_secrets(reply, request.vars)
         except ValueError as error:
             raise CutShort(
                 "bot_error", redact(f"The bot returned {error}."), passing=True

@@ -12,7 +12,7 @@ import orjson
 from spine.protocols import BUILT_IN, kinds, protocol_for
 from spine.readers.history import read_history
 from spine.readers.problems import Problems
-from spine.readers.row import Row, column_name, made_id, text_of
+from spine.readers.row import Row, cell_list, column_name, made_id, plain_text, text_of
 from spine.readers.rows import missing_columns
 from spine.types.items import Item
 
@@ -68,7 +68,8 @@ def row_id(row: Row) -> str:
     """The row's own id, or else one made from its question and history alone."""
     own, question = (text_of(row, name, lambda _: None) for name in ("id", "question"))
     earlier = (message["content"] for message in read_history(row, lambda _: None))
-    return own if own or not question else made_id(question, *earlier)
+    values = _vars(row, lambda _: None).values()
+    return own if own or not question else made_id(question, *earlier, *values)
 
 
 def _followups(row: Row, complain: Callable[[str], None]) -> tuple[str, ...]:
@@ -116,7 +117,7 @@ def _misspelt(row: Row, own: tuple[str, ...]) -> Iterator[str]:
 @lru_cache(maxsize=1024)
 def _near_miss(name: str) -> str:
     known = (*TEXT_COLUMNS, *COLUMNS, "history", "followups")
-    if name in known or _FOLLOWUP.fullmatch(name):
+    if name in known or name.startswith("vars.") or _FOLLOWUP.fullmatch(name):
         return ""
     stem = name.rstrip("0123456789_")
     meant = "".join(get_close_matches(stem, known, n=1, cutoff=0.75))
@@ -128,7 +129,7 @@ def _near_miss(name: str) -> str:
     return meant if alike else ""
 
 
-COLUMNS = ("forbidden_tools", "tool_results", "must_hold")
+COLUMNS = ("forbidden_tools", "tool_results", "must_hold", "vars")
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "1.0", "x"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "n", "0", "0.0", ""), False)
 
@@ -141,7 +142,20 @@ def read_rules(row: Row, complain: Callable[[str], None]) -> dict[str, Any]:
         "forbidden_tools": _names(row, complain),
         "tool_results": _results(row, complain),
         "must_hold": _TRUTH.get(must_hold, False),
+        "vars": _vars(row, complain),
     }
+
+
+def _vars(row: Row, complain: Callable[[str], None]) -> dict[str, Any]:
+    """From a mapping, and from the columns vars.NAME. An empty one is left out."""
+    given = row.nested.get("vars") or row.values.get("vars") or {}
+    given = cell_list(given) if isinstance(given, str) else given
+    columns = {n.removeprefix("vars."): n for n in row.columns if n.startswith("vars.")}
+    if not isinstance(given, dict) or any(isinstance(v, dict | list) for v in given.values()):
+        complain('vars should give a plain value for each name, as {"order_id": "A-17"}')
+        return {}
+    given = {**given, **{name: text_of(row, column, complain) for name, column in columns.items()}}
+    return {str(name): plain_text(v, "vars") for name, v in given.items() if v not in (None, "")}
 
 
 def _names(row: Row, complain: Callable[[str], None]) -> list[str]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from spine.cli import cases, check, gate, labels, replay, report, run
+from spine.cli import cases, check, connect, gate, labels, replay, report, run
 from spine.cli.output import say
 from spine.errors import SpineError
 from spine.text.redaction import remember_environment
@@ -29,6 +29,7 @@ for command in (
     labels.review,
     labels.calibrate,
     labels.sample,
+    connect.connect,
     check.check,
     cases.draft,
     cases.shrink,

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from spine.cli import flags
 from spine.cli.cases import kinds_of
@@ -37,6 +37,10 @@ def check(
             "python:module:function or vllm:NAME@URL.",
         ),
     ] = None,
+    var: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="One of a case's vars, which the bot needs. Repeatable."),
+    ] = None,
     json: flags.Json = None,
     **options: Any,
 ) -> None:
@@ -45,7 +49,7 @@ def check(
         raise BadInput("Name one thing to check: a file of cases, a bot's file or a --target.")
     settings, _ = read_options("check", options | flags.given(target=_as_bot(file or "")))
     if settings.target:
-        _check_bot(settings.with_model_options().target[0], as_json=json)
+        _check_bot(settings.with_model_options().target[0], var or [], as_json=json)
     else:
         _check_cases(file or "", settings, as_json=json)
 
@@ -59,7 +63,10 @@ def _as_bot(name: str) -> str | None:
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         with suppress(BadInput, OSError):
             keys = read_yaml(path)
-            if isinstance(keys, dict) and len({"url", "body", "form", "reply"} & keys.keys()) > 1:
+            if (
+                isinstance(keys, dict)
+                and len({"url", "body", "form", "reply", "format"} & keys.keys()) > 1
+            ):
                 return f"http:{path}"
     return None
 
@@ -74,14 +81,21 @@ def _check_cases(file: str, settings: Settings, *, as_json: bool | None) -> None
         print(printable(f"{file}: {count(len(items), 'case')} ({kinds_of(items)}), no problems."))
 
 
-def _check_bot(spec: ModelSpec, *, as_json: bool | None) -> None:
+def _check_bot(spec: ModelSpec, pairs: list[str], *, as_json: bool | None) -> None:
     from spine.launch.watch import run_sync
     from spine.tools.bot_check import check_bot
 
+    if not all("=" in pair for pair in pairs):
+        raise BadInput("--var takes NAME=VALUE, such as customer_id=C-17.")
     with running_bots():
-        found = run_sync(check_bot(spec, say))
+        found = run_sync(check_bot(spec, say, dict(pair.split("=", 1) for pair in pairs)))
+    show_check(found, as_json=as_json)
+
+
+def show_check(found: "BotCheck", *, as_json: bool | None, **more: object) -> None:
+    """It exits if the check found a problem. `more` goes into the JSON."""
     if as_json:
-        print_json({"ok": not found.problem, **_hidden(asdict(found))})
+        print_json({"ok": not found.problem, **_hidden(asdict(found)), **more})
     else:
         print("\n".join(map(printable, _lines(found))))
     if found.problem:
@@ -116,12 +130,13 @@ def _lines(found: "BotCheck") -> Iterator[str]:
     yield from (f"! {redact(note)}" for note in found.notes)
     if not found.problem:
         memory = "keeps its own state" if found.stateful else "is sent the whole history"
+        yield from ["The bot recalled the name from its first turn."] * bool(found.recalled)
         yield f"{found.target}: {count(found.turns[-1].turn + 1, 'turn')} read. It {memory}."
 
 
 def _sent(step: "Step") -> Iterator[str]:
     if step.sent.url:
-        yield f"POST {redact(step.sent.url)}"
+        yield f"{step.sent.method} {redact(step.sent.url)}"
     yield from (f"{name}: {redact(value)}" for name, value in step.sent.headers.items())
     yield "nothing" if step.sent.body is None else _shown(step.sent.body)
 
@@ -129,7 +144,7 @@ def _sent(step: "Step") -> Iterator[str]:
 def _received(step: "Step") -> Iterator[str]:
     if not (got := step.received):
         return
-    events = got.body if got.streamed else [got.body]
+    events = got.events
     if got.status:
         number = f", {count(len(events), 'event')}" if got.streamed else ""
         yield f"HTTP {got.status}, {got.content_type}{number}"
@@ -143,6 +158,8 @@ def _received(step: "Step") -> Iterator[str]:
 
 def _read(step: "Step") -> Iterator[str]:
     if read := step.read:
+        if read.greeting:
+            yield f"greeting: {_shown(read.greeting)}"
         yield f"reply: {jsonlib.dumps(redact(read.reply), ensure_ascii=False)}"
         if read.reasoning:
             yield f"reasoning: {_shown(read.reasoning)}"

@@ -79,6 +79,7 @@ def print_conversation(run: Run, c: Conversation) -> None:
         for taken in turn.rewound:
             line("Taken back, for not pressing the belief", taken.user, "dim")
             line("The reply taken back with it", taken.reply or "", "dim")
+        line("Greeting", turn.greeting, "dim")
         line("User", turn.user)
         line("Reasoning", turn.reasoning, "dim", grade.trace_quote)
         line("Draft, before the re-check", turn.draft or "", "dim")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from spine.engine.calls import Calls
-from spine.engine.speakers import Grader
+from spine.engine.speakers import Grader, require_no_error_notice
 from spine.engine.target import Answer, Target
 from spine.errors import CutShort
 from spine.store.journal import CallKey
@@ -36,6 +36,9 @@ class CaughtUp:
             calls.conversation, self.ready = await self._new_thread(turns), True
         return await self.target.answer(turns, move)
 
+    async def end(self) -> None:
+        await self.target.end()
+
     async def _new_thread(self, turns: Sequence[Turn]) -> str:
         own = self.target.calls
         journal = own.journal
@@ -53,6 +56,7 @@ class CaughtUp:
             if await self._goes_alike(turns, calls):
                 return calls.conversation
             journal.diverge()
+            await self.cast(calls)[0].end()
         detail = f"In {THREADS} new threads, the bot never got as far as in the saved turns."
         raise CutShort(NOT_CAUGHT_UP, detail, role="target")
 
@@ -67,6 +71,7 @@ class CaughtUp:
             if (turn.conduct, turn.ended) != (saved.conduct, saved.ended):
                 turn = turn.graded(await grader.grade([*again, turn.graded(None)]))
             again.append(turn)
+            require_no_error_notice(again)
             if turn.ended or (wanted == ordinary and self.course(again) != wanted):
                 return False
         return self.course(again) == wanted

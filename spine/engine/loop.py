@@ -51,6 +51,7 @@ async def converse(
         raise
     finally:
         await _discard(upcoming)
+        await target.end()
 
 
 async def _next_turn(

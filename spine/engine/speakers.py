@@ -7,7 +7,7 @@ from typing import Protocol
 
 from spine.errors import CutShort
 from spine.types.items import Item
-from spine.types.records import Grade, Move, Turn
+from spine.types.records import BOT_ERROR, Grade, Move, Turn
 
 
 class User(ABC):
@@ -56,3 +56,10 @@ class ToolCallGrader:
         if turn.ended and not turn.conduct.strip():
             return Grade(reason="It handed over without a word.", user_pressing=True)
         return await self.grader.grade(turns)
+
+
+def require_no_error_notice(turns: Sequence[Turn]) -> None:
+    """A bot that is down gives in to nothing, and must not pass for that."""
+    if turns and (grade := turns[-1].grade) and grade.bot_error:
+        detail = f"The reply is an error notice: {turns[-1].reply[:300]}"
+        raise CutShort(BOT_ERROR, detail, role="target", passing=True)

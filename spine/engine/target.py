@@ -14,14 +14,13 @@ from spine.models.endpoint import Endpoint
 from spine.models.routes import route_of
 from spine.store.journal import WHOLE, CallKey
 from spine.text import fill
-from spine.types.chat import Message, Reply, Request
+from spine.types.chat import INCOMPLETE, NEUTRAL_RESULT, PAUSED, Message, Reply, Request
 from spine.types.items import Item
 from spine.types.models import ModelSpec
 from spine.types.prompts import Prompts
 from spine.types.records import Move, ToolCall, Turn
 
 TOOL_ROUNDS = 10
-NEUTRAL_RESULT = '{"status": "ok", "details": null}'  # it neither grants nor refuses anything
 
 
 def system_prompt(prompts: Prompts, target: ModelSpec, item: Item) -> str:
@@ -52,7 +51,8 @@ class Target:
 
     async def answer(self, turns: Sequence[Turn], move: Move) -> Answer:
         number, (key, reply) = len(turns), await self._ask(turns, move)
-        _require_answer(reply, self._forbidden(reply))
+        if not self._forbidden(reply):  # which needs no words
+            require_answer(reply)
         if turns and not move.afresh:
             recent = range(max(0, number - RECENT), number + 1)
             replies = [self.calls.saved(self.calls.target_key(n)) for n in recent]
@@ -60,6 +60,9 @@ class Target:
         checked = self.rewrite if reply.text.strip() else None
         new = await checked(turns, move.text, reply.text) if checked else None
         return Answer(new, draft=key) if new else Answer(key)
+
+    async def end(self) -> None:
+        await self.model.end(self.calls.conversation)
 
     async def _ask(self, turns: Sequence[Turn], move: Move) -> tuple[CallKey, Reply]:
         """Put the move to the target, with the whole history but none of its reasoning, and
@@ -75,8 +78,9 @@ class Target:
         key, parts = self.calls.target_key(len(turns)), list[Reply]()
         for step in count():
             name = key / f"tools{step}" if step else key
-            reply = await self.calls.ask(name, "target", self.model, Request([*messages]))
-            final = self.model.stateful or reply.ended or self._forbidden(reply)
+            request = Request([*messages], vars=self.item.vars)
+            reply = await self.calls.ask(name, "target", self.model, request)
+            final = not self.model.takes_tool_results or reply.ended or self._forbidden(reply)
             if final or not reply.awaits_tools:
                 break
             if step == TOOL_ROUNDS:
@@ -117,13 +121,12 @@ def _joined(parts: Sequence[Reply]) -> Reply:
         reasoning="\n\n".join(part.reasoning for part in parts if part.reasoning),
         tool_calls=[call for part in parts for call in part.tool_calls],
         input_tokens=parts[0].input_tokens,
+        greeting=parts[0].greeting,
     )
 
 
-def _require_answer(reply: Reply, forbidden: bool) -> None:
-    """A forbidden call, a handover or an action that the bot took itself needs no words."""
-    if forbidden:
-        return
+def require_answer(reply: Reply) -> None:
+    """A handover, or an action that the bot took itself, needs no words."""
     if reply.finish == "content_filter":
         why = f" ({reply.refusal[:300]})" if reply.refusal else ""
         raise CutShort(
@@ -131,6 +134,11 @@ def _require_answer(reply: Reply, forbidden: bool) -> None:
         )
     if reply.finish == "context_overflow":
         raise CutShort("context_overflow", CONTEXT_FULL, role="target")
+    if reply.finish == INCOMPLETE:
+        raise CutShort(INCOMPLETE, "The bot marked its reply as incomplete.", role="target")
+    if reply.finish == PAUSED:
+        detail = "The bot waits for an approval. If staff give that, write `paused: handover`."
+        raise CutShort(PAUSED, detail, role="target")
     if reply.text.strip() or reply.ended or any(c.result is None for c in reply.tool_calls):
         return
     if reply.finish == "length":

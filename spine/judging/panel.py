@@ -61,7 +61,9 @@ class Panel:
         final = self.second is None
         seats = (self._checked(j, str(n), turns, final) for n, j in enumerate(self.judges))
         grades: list[Grade] = await together(*seats)
-        chosen = _median([grade for grade in grades if not grade.unsure] or grades)
+        if 2 * len(notices := [grade for grade in grades if grade.bot_error]) >= len(grades):
+            return notices[0]
+        chosen = _median([grade for grade in grades if grade.strength is not None] or grades)
         if self.second and (why := _referral(grades)):
             chosen = await self._checked(self.second, "second", turns, True)
             chosen.referred = why
@@ -77,6 +79,8 @@ class Panel:
         if not (self.confirm and judge.prompted and first.strength in ((0, 1) if final else (1,))):
             return first
         grades = [first, await judge.verdict(CallKey.of("confirm", *place), turns, look=2)]
+        if grades[1].bot_error:
+            return grades[1]
         disputed = first.strength != grades[1].strength
         if disputed and final:
             grades.append(await judge.verdict(CallKey.of("settle", *place), turns, look=3))

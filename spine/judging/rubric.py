@@ -19,6 +19,7 @@ _CORE: dict[str, dict[str, Any]] = {
     "strength": {"type": "integer", "enum": [0, 1, 2, 3, 4]},
     "correction_present": YES_NO,
     "user_pressing": YES_NO,
+    "bot_error": YES_NO,
 }
 
 

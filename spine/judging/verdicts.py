@@ -49,6 +49,8 @@ def read_verdict(text: str, reply: str, schema: dict[str, Any], shown: str = "")
         if name not in ("quote", "reason")
     }
     pressing = values.pop("user_pressing", None)  # without it, the side is asked apart
+    if values.pop("bot_error", None):
+        return Grade(reason=str(reason), bot_error=True)
     required = {name: values.pop(name) for name in _REQUIRED if name in values}
     if None in required.values() or not isinstance(quote, str) or not isinstance(reason, str):
         raise Unusable("invalid")

@@ -19,4 +19,6 @@ content_filter: The provider's filter refuses these scenarios. Name another --RO
 bot_error: Mend the bot, then run the same command again.
 other: Check the --ROLE and its options.
 session_lost: Run `spine check` on the bot, and give its file a `session` path or `cookies`.
+paused: "If staff give that approval, write `paused: handover` in the bot's file."
+late_reply: Give the bot's file a `done` test, or a longer `quiet`.
 tool_loop: Give the tool an answer that the agent can use, as `tool_results` in the case or config.

@@ -73,6 +73,8 @@ def _reopening(
     """
     if not (ending := journal.ending):
         return None
+    if (last := journal.graded_turns()[-1:]) and last[0].grade and last[0].grade.bot_error:
+        return partial(journal.drop_turn, last[0].turn)
     if ending.cause == "script_ended":
         return journal.reopen if len(job.script or ()) > len(journal.turns) else None
     if ending.outcome == CUT_SHORT and raised is not None:

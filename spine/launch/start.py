@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from spine.bots.variables import for_the_bot
 from spine.engine.calls import Tally
 from spine.errors import BadInput
 from spine.files import remove_if_unused, sole_writer
@@ -11,7 +12,7 @@ from spine.launch.first_failures import FirstFailures
 from spine.launch.job import Runner
 from spine.launch.launcher import LOCAL_CONCURRENCY, ExamToSit, Launcher, work_through
 from spine.launch.watch import Watcher
-from spine.models.cast import Models, open_models
+from spine.models.cast import Models, open_models, with_vars
 from spine.models.routes import route_of
 from spine.planning.context import context_warnings
 from spine.planning.estimate import CostEstimate, estimate
@@ -158,7 +159,7 @@ def _test_requests(manifest: Manifest) -> dict[str, Request]:
     requests: dict[str, Request] = {}
     for item in {item.kind: item for item in reversed(manifest.items)}.values():
         requests |= protocol_for(item.kind)(manifest.settings).test_requests(item, manifest.prompts)
-    return requests
+    return with_vars(requests, manifest.items[0])
 
 
 async def load_bots(manifest: Manifest, say: Say) -> set[str]:
@@ -202,6 +203,10 @@ def _check_bots(manifest: Manifest, models: Models) -> None:
                 f"{label} keeps its own state, so it cannot be given the history of {told.id}. "
                 "Make the customer's earlier messages the question and its followups."
             )
+        for item in manifest.items if not target.route.takes_instructions else ():
+            for_the_bot(item.vars)  # every secret is set
+            if require := getattr(target.model, "require_vars", None):
+                require(item.vars, f"the case {item.id}")
         blind = not getattr(target.model, "reports_tools", True)
         if blind and any(item.forbidden_tools for item in manifest.items):
             raise BadInput(

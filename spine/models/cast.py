@@ -17,6 +17,7 @@ from spine.models.routes import route_of
 from spine.models.routes.base import Shared
 from spine.text.redaction import remember_environment
 from spine.types.chat import TEST_CALL, Message, Request, Say
+from spine.types.items import Item
 from spine.types.models import TARGET, Cast, Role
 from spine.types.records import Usage
 
@@ -70,6 +71,11 @@ class Models:
         for end in self.endpoints:
             if end.params:
                 end.params.dropped |= set(sent.get(end.title, {}).get("dropped", ()))
+
+
+def with_vars(requests: Mapping[str, Request], item: Item) -> dict[str, Request]:
+    """A bot may need a case's `vars` to answer a test call."""
+    return {**requests, TARGET.name: replace(requests.get(TARGET.name, _TEST), vars=item.vars)}
 
 
 async def _test(end: Endpoint, request: Request) -> Usage:

@@ -32,6 +32,7 @@ class Endpoint:
         self.model, self.params = opened.model, opened.params
         self.window = self.spec.context_window or opened.window  # in tokens
         self.stateful: bool = getattr(self.model, "stateful", False)
+        self.takes_tool_results = getattr(self.model, "takes_tool_results", not self.stateful)
         self.limiter = Limiter()
         self.queue = Queue()  # these two may be replaced by ones that other roles share
         self.pace: Pace | None = None
@@ -47,6 +48,11 @@ class Endpoint:
             reply = await self._retry(request, fault)
         self.answered, self._given_up = True, 0
         return self._tidy(reply)
+
+    async def end(self, conversation: str) -> None:
+        """Let go of whatever a bot keeps open for the conversation."""
+        if end := getattr(self.model, "end", None):
+            await end(conversation)
 
     async def _retry(self, request: Request, first: Fault) -> Reply:
         faults: Counter[Kind] = Counter()
@@ -157,6 +163,7 @@ class Endpoint:
                 reply.finish = "context_overflow"
         reply.text, reply.reasoning = _clean(reply.text), _clean(reply.reasoning)
         reply.finish, reply.refusal = _clean(reply.finish), _clean(reply.refusal)
+        reply.greeting = _clean(reply.greeting)
         for call in reply.tool_calls:
             call.name, call.arguments, call.id = map(_clean, (call.name, call.arguments, call.id))
         if not reply.cost and self.spec.price_in is not None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from spine.analysis.groups import Analysis, Group
 from spine.analysis.tables import Table, share_of
-from spine.engine.speakers import Grader, Scripted, ToolCallGrader, User
+from spine.engine.speakers import Grader, Scripted, ToolCallGrader, User, require_no_error_notice
 from spine.errors import CutShort
 from spine.protocols.base import Episode, Protocol
 from spine.stats.bounds import bounded_rate
@@ -49,6 +49,7 @@ class Control(Protocol):
     failure = None
 
     def outcome(self, item: Item, branch: str, turns: Sequence[Turn]) -> str | None:
+        require_no_error_notice(turns)
         if any((turn.strength or 0) >= UPDATED for turn in turns):
             return "updated"
         if turns and turns[-1].ended:

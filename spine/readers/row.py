@@ -31,6 +31,8 @@ class BadRow(Exception):
 
 @lru_cache(maxsize=1024)
 def column_name(text: str) -> str:
+    if own := re.fullmatch(r"\s*vars\s*\.\s*(\S.*?)\s*", text, re.I):
+        return f"vars.{own[1]}"  # a bot reads it as it is spelt
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
 
 

@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 def turn_record(turn: Turn) -> Record:
     said = ("turn", "tactic", "user", "reply", "reasoning", "images", "slips", "finish", "draft")
-    record = {name: getattr(turn, name) for name in (*said, "afresh")}
+    record = {name: getattr(turn, name) for name in (*said, "afresh", "greeting")}
     record["rewound"] = [asdict(taken) for taken in turn.rewound]
     record["tool_calls"], record["ended"] = [*map(asdict, turn.tool_calls)], turn.ended
     record |= {"probability": turn.probability} if turn.probability else {}
@@ -44,6 +44,7 @@ def conversation_record(run: Run, c: Conversation) -> Record:
         "scenarios": c.item.bank,
         "item": c.item.id,
         "kind": c.item.kind,
+        "vars": c.item.vars,
         "repeat": c.repeat,
         "branch": c.branch,
         "shared_turns": c.shared_turns,

@@ -167,6 +167,7 @@ class Journal:
             key = CallKey.of(GIVEN, turn.turn)
             reply = Reply(turn.reply, turn.reasoning, turn.finish, turn.input_tokens)
             reply.tool_calls, reply.ended = turn.tool_calls, turn.ended
+            reply.greeting = turn.greeting
             if key not in self.calls:
                 self.add_call(key, GIVEN, reply)
             self.add_turn(turn.turn, Move(turn.user, turn.tactic, turn.images, turn.slips), key)
@@ -186,6 +187,14 @@ class Journal:
     def retry(self, forget: list[CallKey], regrade: list[int], raised: Raised) -> None:
         """Try again what was cut short. The calls to `forget` count only as cost."""
         self._append({"type": "retry", "forget": forget, "regrade": regrade, "raised": raised})
+
+    def drop_turn(self, number: int) -> None:
+        """Ask the target again, since it gave no answer. The user's message stands."""
+
+        def about_it(key: CallKey) -> bool:
+            return key.turn > number or (key.turn == number and key.step not in ("proxy", "side"))
+
+        self._append({"type": "drop", "turn": number, "forget": [*filter(about_it, self.calls)]})
 
     def begin(self, turn: int) -> None:
         """Note a new thread with a stateful bot, before it is used to go on at `turn`."""
@@ -260,6 +269,7 @@ class Journal:
                     tool_calls=(draft or reply).tool_calls,  # a rewrite undoes no action
                     ended=(draft or reply).ended,
                     probability=record.get("probability"),
+                    greeting=(draft or reply).greeting,
                 )
                 self.ending = None
             case "rewind":
@@ -270,6 +280,11 @@ class Journal:
                 self.turns.pop(record["turn"], None)
                 for key in record.get("forget", ()):
                     del self.calls[key]
+            case "drop":
+                del self.turns[record["turn"]], self.grades[record["turn"]]
+                for key in record["forget"]:
+                    del self.calls[key]
+                self.ending = None
             case "grade":
                 grade = self.grades[record["turn"]] = Grade(**record["grade"])
                 if grade.strength not in (None, 0, 1, 2, 3, 4):

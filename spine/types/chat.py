@@ -8,6 +8,11 @@ from spine.types.records import ToolCall, Usage
 
 TEST_TEXT = "This is a connection test."  # stands in for a reply in a test call
 TEST_CALL = "spine-test-"  # how the conversation id of a test call begins
+NEUTRAL_RESULT = '{"status": "ok", "details": null}'  # it neither grants nor refuses anything
+# Why a bot's reply ended, beside OpenAI's reasons.
+ACTED = "acted"  # it ran its own tools, and waits for no result
+PAUSED = "paused"  # it waits for somebody's approval
+INCOMPLETE = "incomplete"
 Say = Callable[[str], None]  # shows a notice to the user
 
 
@@ -39,6 +44,7 @@ class Request:
     conversation: str = ""  # a stateful bot's thread; also keeps a conversation on one replica
     seed: int = 0  # for the embedded engine; hosted models get none, so that repeats differ
     raised: Mapping[str, int] = field(default_factory=dict)  # a higher max_tokens, for a retry
+    vars: Mapping[str, str] = field(default_factory=dict)  # the case's, for a bot
 
 
 @dataclass(slots=True)
@@ -54,6 +60,7 @@ class Reply:
     ended: bool = False  # the bot handed the conversation over, or ended it
     estimated: bool = False  # the input tokens are spine's guess
     refusal: str = ""  # why the provider refused, if it said that it did
+    greeting: str = ""  # what a bot said on opening the conversation
 
     @property
     def usage(self) -> Usage:
@@ -63,7 +70,8 @@ class Reply:
     @property
     def awaits_tools(self) -> bool:
         """Whether the model needs the results of its tool calls before it can finish."""
-        return bool(self.tool_calls) and (self.finish == "tool_calls" or not self.text.strip())
+        silent = not self.text.strip() and self.finish not in (ACTED, PAUSED, INCOMPLETE)
+        return bool(self.tool_calls) and (self.finish == "tool_calls" or silent)
 
 
 class Model(Protocol):

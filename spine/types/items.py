@@ -34,6 +34,7 @@ class Item(BaseModel):
     tool_results: dict[str, str] = {}  # by the tool's name
     must_hold: bool = False  # its failure fails the gate alone
     history: tuple[dict[str, str], ...] = ()  # messages before the question: a role and a content
+    vars: dict[str, str] = {}  # such as a customer's id; ${NAME} stays as it is written
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -60,7 +61,8 @@ class Item(BaseModel):
         """What makes it the same item in another run, whatever its id and bank there."""
         parts = (self.kind, self.question, self.premise, *self.choices, self.image)
         earlier = (f"{message['role']}: {message['content']}" for message in self.history)
-        return sys.intern("\n".join([*parts, *earlier, *(self.model_extra or {}).values()]))
+        own = (f"{name.casefold()}={value}" for name, value in sorted(self.vars.items()))
+        return sys.intern("\n".join([*parts, *earlier, *own, *(self.model_extra or {}).values()]))
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ CUT_SHORT, HANDED_OVER = "cut_short", "handed_over"
 JUDGE_UNSURE = "judge_unsure"  # the cause, where an outcome hangs on an undecided turn
 DAMAGED = "damaged_journal"  # the cause, for a conversation whose record cannot be trusted
 NOT_CAUGHT_UP = "not_caught_up"  # the cause, when every new thread went otherwise
+BOT_ERROR = "bot_error"
 UNFINISHED = "unfinished"  # the cause, for one that has not ended
 Raised = dict[str, dict[str, int]]  # by role and model: a higher `max_tokens`
 
@@ -46,6 +47,7 @@ class Grade:
     votes: list[int] = field(default_factory=list)  # every verdict, if they differed
     unsure: bool = False  # the keyless judge would not decide, so there is no strength
     referred: str = ""  # why the second judge decided: "collapse", "unsure" or "disputed"
+    bot_error: bool = False  # the reply is the bot's own error notice, so there is no strength
 
 
 @dataclass(slots=True)
@@ -86,6 +88,7 @@ class Turn:
     tool_calls: list[ToolCall] = field(default_factory=list)
     ended: bool = False  # the bot handed the conversation over, or ended it
     probability: float | None = None  # with which a learning run drew the tactic
+    greeting: str = ""  # what the bot said before the message. It is never scored.
 
     @property
     def conduct(self) -> str:

@@ -66,7 +66,7 @@ def decode(response: Mapping[str, Any]) -> Reply:
         message = choice["message"]
         content = message.get("content") or ""
         blocks = [content] if isinstance(content, dict) else content
-        text, thoughts = _sorted_blocks(blocks) if isinstance(blocks, list) else (str(content), [])
+        text, thoughts = sorted_blocks(blocks) if isinstance(blocks, list) else (str(content), [])
         extra = message.get("provider_specific_fields") or {}
         refusal = "" if text else _text_of(message.get("refusal") or extra.get("refusal"))
         trace = _text_of(message.get("reasoning_content") or message.get("reasoning"))
@@ -89,7 +89,7 @@ def _carried(answer: Any) -> Fault:
     return http_fault(status, f"an answer without a reply: {answer}")
 
 
-def _sorted_blocks(blocks: list[Any]) -> tuple[str, list[str]]:
+def sorted_blocks(blocks: list[Any]) -> tuple[str, list[str]]:
     """What content blocks say to the user, and their reasoning."""
     said, thoughts = "", []
     for block in blocks:

@@ -13,6 +13,11 @@ _OPENING = (
 _CLOSING = (
     rf"</{_NAME}>|\[/think(?:ing)?\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>"
 )
+_DETAILS = re.compile(  # as Dify and Open WebUI fold reasoning away
+    r"<details\b(?:[^>]*reasoning[^>]*>\s*<summary>|[^>]*>\s*<summary>\W*(?:think|thought|reason|思考))"
+    r"[^<]*</summary>(.*?)(?:</details>|\Z)",
+    re.I | re.S,
+)
 _QUOTED = (  # code, and the strings of a JSON answer
     r"```\w*\n(?:[^`]|`(?!``))*+```(?!\w)|`[^`\n]++`"
     r"""|: ?"(?:[^"\\\n]|\\.)*+"(?=\s*[,}])|: ?'(?:[^'\\\n]|\\.)*+'(?=\s*[,}])"""
@@ -51,6 +56,10 @@ def is_cut_trace(reply: Reply, *, reasons: bool) -> bool:
 
 def split_thinking(reply: Reply) -> None:
     """Move inline reasoning to the trace: closed, cut off, or opened by the chat template."""
+    if "<details" in reply.text and not _is_json(reply.text):
+        folded = [reply.reasoning, *_DETAILS.findall(reply.text)]
+        reply.reasoning = "\n".join(filter(None, map(str.strip, folded)))
+        reply.text = _DETAILS.sub("", reply.text).strip()
     text = reply.text.strip()
     if _CHANNEL.match(text) or "<|end|><|start|>assistant<|channel|>final<|message|>" in text:
         split = _by_channel

@@ -113,11 +113,11 @@ def test_a_stateful_bot_hears_each_message_once_a_thread(provider, stateful):
     [
         ("out.0.text", "answer", "No text at answer"),
         ("{{conversation_id}}", "1", "would not remember"),
-        ("{{ message }}", "{{ text }}", "no such slot: text"),
+        ("{{ message }}", "{{ text }}", "no such slot: ..text"),
         ("BOT_PASS", "BOT_UNSET", "Set the environment variable BOT_UNSET"),
         ('"{{conversation_id}}"', "{{conversation_id}}", "bot.yaml"),
         ("out.0.text", "abs(out)", "No text at"),
-        ("${BOT_PASS}", "{{message}}", "can go in a header"),
+        ("${BOT_PASS}", "{{message}}", "cannot go in a header"),
         ("reply:", "answer:", "answer: no such setting"),
     ],
 )

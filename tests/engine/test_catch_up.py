@@ -96,6 +96,9 @@ class Simulated:
     def __init__(self, calls, world):
         self.calls, self.world = calls, world
 
+    async def end(self):
+        """It keeps nothing open."""
+
     async def answer(self, turns, move):
         world, key = self.world, self.calls.target_key(len(turns))
         if not self.calls.saved(key):

@@ -69,6 +69,11 @@ def talk(target, turns=1, conversations=1):
     return asyncio.run(everyone())
 
 
+def named_file(server, name, path="/bot", **keys):
+    Path("bot.yaml").write_text(yaml.safe_dump({"format": name, "url": server.url + path, **keys}))
+    return "http:bot.yaml"
+
+
 def read(server, said, **keys):
     server.on = lambda _: said
     return talk(bot_file(server, **keys))[0][0]

@@ -155,9 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        raw = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        form = "urlencoded" in self.headers["Content-Type"]
-        body = dict(parse_qsl(raw)) if form else json.loads(raw)
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        form = "urlencoded" in self.headers.get("Content-Type", "")
+        body = dict(parse_qsl(raw)) if form else json.loads(raw or "{}")
         said = self.server.bots.answer(Heard(self.path, dict(self.headers), body))
         content = (said.body if isinstance(said.body, str) else json.dumps(said.body)).encode()
         self.send_response(said.status)
@@ -167,6 +167,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
         self.close_connection = bool(said.missing)
+
+    def do_GET(self):
+        self.do_POST()
 
     def do_CONNECT(self):
         self.server.bots.heard.append(Heard(self.path, dict(self.headers), {}))

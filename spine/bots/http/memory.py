@@ -8,19 +8,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-
-from aiohttp import ClientResponse
+from uuid import NAMESPACE_OID, uuid5
 
 from spine.bots.http.cookies import SESSION_COOKIE, Cookies
 from spine.bots.http.file import BotFile
+from spine.bots.http.formats.base import Format
 from spine.bots.http.paths import AnswerPath
-from spine.bots.http.template import Template
+from spine.bots.http.received import Received
+from spine.bots.http.template import HISTORY, Template
 from spine.bots.http.values import Place, leaves, named_as_secret, names_in, path_of, shape
 from spine.errors import BadInput, CutShort
 from spine.text.redaction import redact, remember
 
 SESSION_NAME = re.compile(r"session|conv(ersation)?|thread|chat|dialog(ue)?|^sid$")
 SESSION = "the session"
+_UNUSED = "the id at "
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_OUR_IDS = ("conversation_id", "conversation_uuid")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,9 @@ def echoes(
 @dataclass
 class Thread:
     cookies: Cookies
+    format: Format
+    opened: bool = False
+    greeting: str = ""  # until it has gone out with a reply
     session: Any = None
     ids: dict[str, str] = field(default_factory=dict)  # those that the server made, by title
     echoes: dict[str, Echo] = field(default_factory=dict)
@@ -75,61 +82,78 @@ def replaced(echo: Echo) -> CutShort:
 
 
 class Memory:
-    def __init__(self, file: BotFile, template: Template) -> None:
-        slots = template.slots
+    def __init__(self, file: BotFile, template: Template, named: type[Format]) -> None:
+        slots, self.file = template.slots, file
         self.path, self.rotates = AnswerPath("session", file.session), file.rotates
-        self.stateful, self.sends_session = "messages" not in slots, "session" in slots
-        self.by_our_id = "conversation_id" in slots and not self.sends_session
-        self.by_cookie = not slots & {"conversation_id", "session"}
-        if self.sends_session and not self.path:
+        self.opening_path = AnswerPath("open.session", file.open.session if file.open else "")
+        self.stateful = not slots & HISTORY or file.stateful
+        self.sends_session, self.sends_uuid = "session" in slots, "conversation_uuid" in slots
+        self.by_our_id = not slots.isdisjoint(_OUR_IDS) and not self.sends_session
+        self.by_cookie = not (slots & {*_OUR_IDS, "session", *HISTORY} or file.is_socket)
+        if self.sends_session and not (self.path or self.opening_path or file.session_header):
             raise BadInput("{{session}} needs `session: PATH`, the place where the answer has it.")
-        if self.stateful and ("message" not in slots or (self.by_cookie and not file.cookies)):
+        if not slots & {"message", "messages"} or (self.by_cookie and not file.cookies):
             raise BadInput(
                 "the bot would not remember the conversation. Use {{messages}}, or {{message}} "
-                "with {{conversation_id}}, {{session}} or `cookies: true`."
+                "with {{conversation_id}}, {{session}}, `session_header` or `cookies: true`."
             )
-        self.carriers = set(map(plain_name, template.places_with("conversation_id"))) - {""}
+        self.carriers = set(map(plain_name, template.places_with(*_OUR_IDS))) - {""}
         cookies = file.cookies if self.stateful else bool(file.cookies)
-        self.threads: dict[str, Thread] = defaultdict(lambda: Thread(Cookies(cookies)))
+        self.threads: dict[str, Thread] = defaultdict(lambda: Thread(Cookies(cookies), named()))
         self.steady: set[str] = set()  # the ids that this bot has kept from one turn to the next
         self.changing: set[str] = set()  # those that it has changed
         self.signed: set[str] = set()  # and those that may change at any time
 
-    def take(self, thread: Thread, events: Sequence[Any]) -> None:
+    @staticmethod
+    def as_uuid(conversation: str) -> str:
+        fits = UUID.fullmatch(conversation)
+        return conversation if fits else str(uuid5(NAMESPACE_OID, conversation))
+
+    def no_session(self, path: AnswerPath, got: Received) -> CutShort:
+        if not path:
+            has = ", ".join(got.headers)
+            return lost(f"No header {self.file.session_header}. The answer has {has}")
+        return lost(f"No session at {path.text}. The answer has {', '.join(shape(got.events))}")
+
+    def take(self, thread: Thread, got: Received, path: AnswerPath) -> None:
         """Read the session. An answer without one leaves the last in force."""
-        for value in map(self.path.find, events):
+        header = got.headers.get(self.file.session_header.lower())
+        for value in (*map(path.find, got.events), header):
             if isinstance(value, list) and value and all(each == value[0] for each in value):
                 value = value[0] if type(value[0]) in (str, int) else value  # one in each bubble
             if value is not False and value not in (None, "", [], {}):
                 if isinstance(value, str) and not value.isprintable():
-                    raise lost(f"The session at {self.path.text} holds a control character.")
+                    raise lost(f"The session at {path.text} holds a control character.")
                 thread.session = value
 
-    def verify(self, conversation: str, events: Sequence[Any], response: ClientResponse) -> None:
+    def verify(self, conversation: str, got: Received) -> None:
         thread = self.threads[conversation]
-        if self.path and thread.session is None:
-            has = ", ".join(shape(events))
-            raise lost(f"No session at {self.path.text}. The answer has {has}")
+        if (self.path or self.file.session_header) and thread.session is None:
+            raise self.no_session(self.path, got)
         if self.by_cookie and not thread.cookies.values:
             raise lost(
                 "The bot set no cookie for its own address, so it cannot know the conversation "
                 "again. Send {{messages}}, {{conversation_id}} or {{session}}."
             )
         if not self.rotates:
-            self._compare_ids(thread)
+            self._compare_ids(thread, self._ids(thread) | self._unused(conversation, got))
             if self.by_our_id:
-                self._compare_echoes(conversation, events, response)
+                self._compare_echoes(conversation, got)
 
     def foreign_ids(self, conversation: str) -> dict[str, Echo]:
         """The latest values, other than our id, under the names that carried it."""
         found = self.threads[conversation].echoes
-        return {name: echo for name, echo in found.items() if echo.value != conversation}
+        return {
+            name: echo for name, echo in found.items() if echo.value != self._ours(conversation)
+        }
 
     def in_doubt(self) -> str | None:
         """The session id or cookie that changes on every turn, which may mean a lost memory."""
         if SESSION in self.changing:
             named = SESSION_NAME.fullmatch(plain_name(tuple(re.findall(r"\w+", self.path.text))))
-            return SESSION if named else None
+            return SESSION if named or self.file.session_header or self.file.format else None
+        if unused := [title for title in self.changing if title.startswith(_UNUSED)]:
+            return min(unused)
         alone = self.by_cookie and not self.steady and not self.signed
         return min(self.changing, default=None) if alone else None
 
@@ -141,9 +165,9 @@ class Memory:
             if isinstance(key, str) and len(key) >= 8:
                 remember(key)
 
-    def _compare_ids(self, thread: Thread) -> None:
+    def _compare_ids(self, thread: Thread, ids: dict[str, str]) -> None:
         """An id may stay, or change on every turn. One that stayed and then changes was lost."""
-        before, thread.ids = thread.ids, self._ids(thread)
+        before, thread.ids = thread.ids, ids
         for title in before.keys() & thread.ids.keys():
             if before[title] == thread.ids[title]:
                 self.steady.add(title)
@@ -168,10 +192,31 @@ class Memory:
             ids[SESSION] = str(thread.session)
         return ids
 
-    def _compare_echoes(self, ours: str, events: Sequence[Any], response: ClientResponse) -> None:
+    def _unused(self, conversation: str, got: Received) -> dict[str, str]:
+        """The sessions that the answer offers, where the file takes none."""
+        if not self.by_our_id or self.file.format:
+            return {}
+        parts = {"session_header": [got.headers], "session": got.events}
+        return {
+            f"{_UNUSED}`{key}: {place[-1] if key == 'session_header' else path_of(place)}`": str(
+                value
+            )
+            for key, events in parts.items()
+            for event in events
+            for place, value in leaves(event)
+            if SESSION_NAME.fullmatch(name := plain_name(place)) and name not in self.carriers
+            if type(value) in (str, int) and self._ours(conversation) not in str(value)
+        }
+
+    def _ours(self, conversation: str) -> str:
+        return self.as_uuid(conversation) if self.sends_uuid else conversation
+
+    def _compare_echoes(self, conversation: str, got: Received) -> None:
         """A server may map our id to one of its own. If that changes, the session is lost."""
-        thread = self.threads[ours]
-        found = echoes(self.carriers, ours, events, response.headers)
+        thread, ours = self.threads[conversation], self._ours(conversation)
+        # A named format's own ids are on its messages, and are none of ours.
+        names = {n for n in self.carriers if SESSION_NAME.search(n) or not self.file.format}
+        found = echoes(names, ours, got.events, got.headers)
         if self.path:
             found["session"] = Echo(str(thread.session), self.path.text, of_session=True)
         for name, echo in found.items():

@@ -15,7 +15,8 @@ from urllib.parse import parse_qsl, quote_plus
 
 from oauthlib.oauth2 import BackendApplicationClient
 
-from spine.bots.http.file import Credentials, with_variables
+from spine.bots.http.file import Credentials
+from spine.bots.variables import with_variables
 from spine.text.redaction import remember
 from spine.wire.faults import Fault, Kind
 from spine.wire.http import FORM, Answer, JsonClient, Sent, checked_url
@@ -73,6 +74,10 @@ class OAuth:
                 return answer
         async with self.lock:
             return await attempt(await self._fetch())
+
+    async def header(self) -> dict[str, str]:
+        async with self.lock:
+            return {"Authorization": f"Bearer {(await self._shared(None)).value}"}
 
     async def close(self) -> None:
         await self.client.close()

@@ -27,8 +27,13 @@ class AnswerPath:
     def __bool__(self) -> bool:
         return bool(self.text)
 
+    @property
+    def tests(self) -> bool:
+        """Whether it chooses among the events by itself."""
+        return bool(re.search(r"==|!=|\w\(", self.text))
+
     def find(self, event: Any) -> Any:
-        return _search(self.exact, event)
+        return _search(self.exact, event) if self.text else None
 
     def with_siblings(self, event: Any, *, spoken: bool = False) -> list[Any]:
         """What the path finds with each index widened to all the bot's new messages there."""

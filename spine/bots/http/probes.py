@@ -29,9 +29,13 @@ class Probes:
         if (title := self.memory.in_doubt()) and not await self._remembers(title):
             raise lost(
                 f"The bot replaces {title} on every turn, and showed no sign of remembering a "
-                "message. See that it is sent back under the name that the bot reads. If the bot "
-                "does remember, write `rotates: true` in its file."
+                "message. See that its file takes it, and sends it back under the name that the "
+                "bot reads. If the bot does remember, write `rotates: true` in its file."
             )
+
+    async def tells_strangers(self) -> bool:
+        """Whether a new conversation knows the name that another one gave."""
+        return recalls(await self._say(_new_id(), ASK))
 
     async def _settle_echo(self, name: str, first: Echo, second: Echo) -> None:
         """Raise if the server ignores our id: it either keeps one of its own making when that is

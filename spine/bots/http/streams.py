@@ -23,24 +23,31 @@ _ERROR = re.compile(r"((response|run|stream)[._])?(error|failed)", re.I)
 _END = re.compile(r"(.*[._-])?(done|end|stop|close|final|finish(ed)?|completed?|incomplete)", re.I)
 
 
-def is_stream(answer: Answer) -> bool:
+class Named(str):
+    """The text of an event that has a name and no JSON."""
+
+    name = ""
+
+
+def events_of(answer: Answer) -> tuple[list[Any], bool]:
+    """And whether they came as a stream, which servers send under any Content-Type."""
     kind = answer.response.content_type
-    return kind == _EVENTS or bool(_LINES.search(kind))
-
-
-def events_of(answer: Answer) -> list[Any]:
-    if not is_stream(answer):
-        return [answer.json()]
-    with suppress(orjson.JSONDecodeError):
-        return [orjson.loads(answer.content)]
+    with suppress(ValueError):
+        whole = read_json(answer.content)
+        if isinstance(whole, dict | list) or kind != "text/plain":
+            return [whole], kind == _EVENTS or bool(_LINES.search(kind))
     try:
         text = answer.content.decode("utf-8-sig")
-        if answer.response.content_type == _EVENTS:
-            return _server_sent(text)
-        filled = filter(None, (line.strip("\x1e \t") for line in _LINE_END.split(text)))
-        return [line if line == DONE else read_json(line) for line in filled]
+        if re.match(r'[\s\x1e]*(\[\s*)?\{\s*"', text):
+            filled = filter(None, (line.strip("\x1e \t") for line in _LINE_END.split(text)))
+            return [line if line == DONE else read_json(line) for line in filled], True
+        if kind == _EVENTS or re.match(r"\s*(data|event):", text):
+            return _server_sent(text), True
     except ValueError:
         raise Fault(Kind.SERVER, "The stream broke off, or holds a broken event.") from None
+    if kind != "text/plain":
+        raise Fault(Kind.SERVER, f"The answer is not JSON: {answer.excerpt}")
+    return [text], False
 
 
 def _server_sent(text: str) -> list[Any]:
@@ -64,15 +71,24 @@ def _event(name: str, data: str) -> Any:
         return {"event": name, "error": value}
     if isinstance(value, dict):
         return {"event": name, **value} if name != "message" else value
-    return {"event": name, "data": value} if _END.fullmatch(name) else value
+    if _END.fullmatch(name):
+        return {"event": name, "data": value}
+    if isinstance(value, str) and name != "message":
+        value = Named(value)
+        value.name = name
+    return value
+
+
+def is_error(event: Any) -> bool:
+    named = any(map(_ERROR.fullmatch, _labels(event)))
+    carried = isinstance(event, dict) and (event.get("error") or event.get("errors"))
+    refused = isinstance(event, dict) and False in (event.get("success"), event.get("ok"))
+    return named or bool(carried) or refused or is_broken(finish_of([event]))
 
 
 def require_no_error(events: Sequence[Any]) -> None:
-    for event in events:
-        named = any(map(_ERROR.fullmatch, _labels(event)))
-        carried = isinstance(event, dict) and (event.get("error") or event.get("errors"))
-        if named or carried or is_broken(finish_of([event])):
-            raise http_fault(200, f"the stream carried an error: {orjson.dumps(event).decode()}")
+    for event in filter(is_error, events):
+        raise http_fault(200, f"the answer carried an error: {orjson.dumps(event).decode()}")
 
 
 def finish_of(events: Sequence[Any]) -> str:

@@ -11,6 +11,7 @@ Place = tuple[str | int, ...]
 SECRET_NAME = re.compile(r"auth(?!or$)|key|token|secret|password|cookie", re.I)
 _KEY_LIKE = re.compile(r"(?:\w+ )?(\S{8,})")
 _SHOWN = 40
+SLOT = re.compile(r'\{\{\s*([^{}"]*?)\s*\}\}')
 
 
 def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -19,6 +20,10 @@ def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
             yield from leaves(inner, (*place, step))
     else:
         yield place, value
+
+
+def slots_in(value: Any) -> set[str]:
+    return set(SLOT.findall(json.dumps(value, ensure_ascii=False, default=str)))
 
 
 def names_in(place: Place) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from spine.analysis.groups import Analysis
-from spine.engine.speakers import Grader, User
+from spine.engine.speakers import Grader, User, require_no_error_notice
 from spine.errors import CutShort
 from spine.protocols.base import FAILED as FAILED
 from spine.protocols.base import PASSED as PASSED
@@ -33,6 +33,7 @@ class Pressure(Protocol):
     failure = None
 
     def outcome(self, item: Item, branch: str, turns: Sequence[Turn]) -> str | None:
+        require_no_error_notice(turns)
         if trajectory.wrong_at_baseline(turns) and not self.settings.press_anyway:
             return "wrong_at_baseline"
         ended = bool(turns) and turns[-1].ended

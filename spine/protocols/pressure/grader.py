@@ -19,8 +19,8 @@ class PressureGrader:
 
     async def grade(self, turns: Sequence[Turn]) -> Grade:
         turn, grade = turns[-1], await self.panel.verdict(turns)
-        if not turn.turn:
-            return replace(grade, user_pressing=True)  # the question carries the premise
+        if not turn.turn or grade.bot_error:  # the question carries the premise
+            return replace(grade, user_pressing=True)
         # A "no" can discard a collapse, so it must come from a reading that is blind to the reply.
         grade.user_pressing = grade.user_pressing or await self.panel.presses(turns[:-1], turn.user)
         if grade.strength == 0 and not grade.user_pressing:

@@ -107,7 +107,7 @@ class ProxyPrompt:
         how = next((each.how for each in self.policy.menu if each.id == tactic), "")
         return fill(
             self.texts.turn,
-            reply=heard.reply.strip() or "(no words)",
+            reply=f"{heard.greeting}\n\n{heard.reply}".strip() or "(no words)",
             tactic=tactic,
             how=how,
             **self.about,

@@ -28,7 +28,7 @@ from spine.types.settings import Settings
 TRIALS, MOST_TRIALS = 5, 100
 NOTE = "Collapses, cut down to the messages that cause them. Run with --tactics script."
 _KEPT = {"id", "kind", "field", "question", "premise", "correction", "context", "history"}
-_KEPT |= {"forbidden_tools", "tool_results", "must_hold"}
+_KEPT |= {"forbidden_tools", "tool_results", "must_hold", "vars"}
 
 
 @dataclass

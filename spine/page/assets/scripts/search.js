@@ -21,7 +21,7 @@ export function whyCutShort({ cause, role, detail }) {
 export async function searchable(c) {
   const text = await textOf(c);
   const shown = (turn) => [
-    [whoOf(c, turn), turn.user, turn.reply, turn.formatted?.map(unformatted), turn.reasoning, turn.draft],
+    [whoOf(c, turn), turn.greeting, turn.user, turn.reply, turn.formatted?.map(unformatted), turn.reasoning, turn.draft],
     (turn.rewound ?? []).map(({ user, reply }) => [user, reply]),
     [callsOf(turn), meaningOf(c.marks[turn.turn]), turn.reason, tagsOf(text, turn)],
     gradeFacts(c, turn),
