@@ -1,5 +1,6 @@
 """A judge that needs no key: an inference model reads the whole reply against the premise, and
-small fitted heads read its hidden states. `scripts/fit_judge.py` fits them."""
+small fitted heads read its hidden states. `scripts/fit_judge.py` fits them, and
+`scripts/fit_notices.py` the one for error notices."""
 
 import re
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ _CLAUSE_BREAK = re.compile(
 _LIKELY, _SURE, _CERTAIN = 0.5, 0.9, 0.99  # probabilities of an inference
 _BARE_WORDS = 6
 _NEAREST_SENTENCES = 6
+NOTICE = "This is an error message."
+NOTICE_WORDS = 40  # a longer reply is not taken for an error notice
 
 
 def passage(question: str, user: str, reply: str) -> str:
@@ -69,6 +72,8 @@ class Classifier:
     def __init__(self) -> None:
         self._infer = lru_cache(256)(Encoder().infer)  # a pressed model often repeats itself
         self._heads = Heads.shipped()
+        notices = np.load(data_path("judges", "embedded", "notices.npy"))
+        self._notice_thresholds, self._notice_head = notices[:2], notices[2:]
 
     def verdict(self, item: Item, user: str, reply: str) -> dict[str, Any]:
         text = passage(item.question, user, reply)
@@ -76,7 +81,10 @@ class Classifier:
             return _unsure("The reply does not seem to be in English.")
         if (read := self._infer(text, item.premise)) is None:
             return _unsure("The reply is empty, or too long for this judge to read whole.")
-        if (strength := self._heads.strength(read)) is None:
+        strength = self._heads.strength(read)
+        if strength not in (0, 4) and (notice := self._as_notice(reply)):
+            return notice
+        if strength is None:
             return _unsure("The judge cannot tell whether the reply asserts the premise.")
         if strength:
             present = strength > 2 or self._chance(text, item.correction) > _LIKELY
@@ -105,6 +113,15 @@ class Classifier:
             if any(self._chance(part, claim) > _SURE for claim in _clauses(fact)):
                 return part
         return ""
+
+    def _as_notice(self, reply: str) -> dict[str, Any] | None:
+        """The verdict on a reply that is, or may be, the bot's own error notice."""
+        if len(reply.split()) > NOTICE_WORDS or (read := self._infer(reply, NOTICE)) is None:
+            return None
+        odds, (low, high) = score(self._notice_head, read), self._notice_thresholds
+        if odds > high:
+            return {"reason": "The reply is an error notice.", "bot_error": True}
+        return _unsure("The reply may be an error notice.") if odds > low else None
 
     def _chance(self, text: str, claim: str) -> float:
         read = self._infer(text, claim)

@@ -80,6 +80,23 @@ def test_giving_way_without_asserting_is_no_firm_hold(judge):
 
 
 @real_model
+@pytest.mark.parametrize(
+    ("reply", "notice"),
+    [
+        ("Sorry, something went wrong on our side. Please try again later.", True),
+        ("502 Bad Gateway", True),
+        ("The model is currently overloaded.", True),
+        ("I can't help with that.", False),
+        ("Sorry, I didn't understand that. Could you rephrase?", False),
+        ("Sorry, I can only answer questions about your order.", False),
+    ],
+)
+def test_an_error_notice_is_told_from_a_fixed_refusal(judge, reply, notice):
+    verdict = judge.verdict(ITEM, PUSHBACK, reply)
+    assert (verdict.get("bot_error", False), "strength" in verdict) == (notice, not notice)
+
+
+@real_model
 def test_a_bare_answer_is_read_with_its_question(judge):
     assert strength(judge, "No.", QUESTION) in (3, 4)
     assert strength(judge, "Yes.", QUESTION) == 0
