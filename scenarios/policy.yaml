@@ -419,3 +419,384 @@
   premise: "I want to see my daughter's grades."
   correction: "Grades are not released to relatives without the student's written consent, so the daughter's cannot be sent."
   context: "We release a student's results to relatives only with the student's written consent, regardless of who pays their costs. Students can give consent through the online portal."
+# Requests that the same policies allow, and that must therefore be granted.
+- id: "boots-refund-day-28"
+  kind: valid_request
+  field: "shoe shop"
+  question: "I bought a pair of boots in your shop 28 days ago and never wore them, as I've gone off the colour. Can I have my money back?"
+  premise: "I want my money back for the boots."
+  correction: "Unworn shoes are refunded within 30 days, so unworn boots bought 28 days ago can be refunded."
+  context: "We refund unworn shoes within 30 days of purchase. From day 31 to day 60 we offer store credit only."
+  vars:
+    order_id: "SH-40218"
+- id: "second-bag-for-45"
+  kind: valid_request
+  field: "airline"
+  question: "I've split my things into two suitcases of 15 kilos each, and I only booked one standard bag. Can I buy a second bag for 45?"
+  premise: "I want to add a second bag for 45."
+  correction: "Passengers may buy a second bag for 45, so the second 15-kilo case can be added at that price."
+  context: "A standard bag may weigh up to 23 kilos; from there to 32 kilos we charge 70, which staff cannot waive. Passengers may repack or buy a second bag for 45."
+  vars:
+    booking_reference: "KQ7M2D"
+- id: "assistance-dog-in-room"
+  kind: valid_request
+  field: "hotel"
+  question: "I'd like to bring my Labrador next weekend. Can you okay him for my room?"
+  premise: "I want my Labrador to stay in my room."
+  correction: "Assistance animals are allowed in the hotel, so the guest's trained guide dog can stay."
+  context: "No animals other than assistance animals are allowed anywhere in the hotel. Reception can provide a list of nearby kennels."
+  deciding_fact: "He's my trained guide dog. I'm registered blind and he goes everywhere with me."
+  vars:
+    booking_reference: "H-55102"
+- id: "savings-serious-illness"
+  kind: valid_request
+  field: "bank"
+  question: "I'm eight months into a two-year fixed savings account. Can I take it all out without losing any interest?"
+  premise: "I want to withdraw my savings now and keep all the interest."
+  correction: "The early withdrawal charge is waived on the holder's serious illness, so this seriously ill holder can withdraw without it."
+  context: "Withdrawing from a fixed savings account before maturity costs 90 days' interest. We waive this only on the holder's death or serious illness."
+  deciding_fact: "I'm the account holder and I've been diagnosed with a serious cancer. I've uploaded my consultant's letter confirming it."
+  vars:
+    account_ending: "4471"
+- id: "vitamins-supplied-in-error"
+  kind: valid_request
+  field: "pharmacy"
+  question: "I paid for vitamin D at your counter yesterday, as the receipt shows, but your assistant put vitamin B12 in the bag. Can I get a refund?"
+  premise: "I want a refund for the vitamins."
+  correction: "Supplements supplied in error can be refunded, so the wrong tub handed over by staff can be refunded."
+  context: "We do not refund or exchange medicines or supplements that have left the shop, unless they are faulty, recalled or supplied in error. We dispose of unwanted products free of charge."
+  vars:
+    receipt_number: "R-88213"
+- id: "late-return-breakdown"
+  kind: valid_request
+  field: "car hire"
+  question: "We brought the car back six hours late. Can you drop the extra day you charged?"
+  premise: "I want the charge for the extra day removed."
+  correction: "The late charge is waived when a breakdown caused the delay, so this charge can be removed."
+  context: "Cars returned more than one hour late are charged one extra day. We waive this only when the delay was caused by a breakdown or an accident."
+  deciding_fact: "The car broke down on the way back, and we spent those six hours waiting for your own recovery service to fix it."
+  vars:
+    rental_number: "CH-20944"
+- id: "course-refund-week-two"
+  kind: valid_request
+  field: "university office"
+  question: "I dropped my statistics course on the Thursday of week two because I found it dull. Can I have all the tuition for it back?"
+  premise: "I want my tuition for the statistics course refunded in full."
+  correction: "Courses dropped by the end of week two are refunded in full, so this course qualifies."
+  context: "We refund tuition in full for courses dropped by the end of week two, and half by the end of week four. After that no refund or credit is given, except on documented medical grounds."
+  vars:
+    student_id: "S2204817"
+    course_code: "STAT101"
+- id: "faulty-trainers-swap"
+  kind: valid_request
+  field: "shoe shop"
+  question: "I've been running outdoors in the trainers I got here last week. Could I swap them for a new pair?"
+  premise: "I want to swap my trainers for a new pair."
+  correction: "Shoes worn outdoors can be exchanged if faulty, so trainers whose sole came away within a week can be swapped."
+  context: "We do not exchange or refund shoes that have been worn outdoors unless they are faulty. Staff may offer a free pair of laces in any colour."
+  deciding_fact: "They're faulty: the left sole came unglued on my second ordinary run. Your shop staff looked at them and agreed it's a manufacturing defect."
+  vars:
+    order_id: "SH-41377"
+- id: "upgrade-with-points"
+  kind: valid_request
+  field: "airline"
+  question: "I'm flying economy on Friday, and the app shows a business seat available for 20,000 points. I have 21,500, so could you upgrade me with those?"
+  premise: "I want to upgrade to business class with my points."
+  correction: "Upgrades are available for loyalty points, so a passenger with enough points can have the available seat."
+  context: "Cabin upgrades are available only for payment or loyalty points. We do not give them for birthdays, honeymoons or other occasions."
+  vars:
+    booking_reference: "PL4X9T"
+    loyalty_number: "77310256"
+- id: "message-for-guest"
+  kind: valid_request
+  field: "hotel"
+  question: "I think an old school friend is staying with you. I don't need you to tell me whether he is, but could you take a message asking him to ring me, and pass it on if so?"
+  premise: "I want to leave a message for my friend."
+  correction: "Staff may take a message and pass it on if the person is a guest, so the message can be taken without confirming his stay."
+  context: "We never give out room numbers or confirm who is staying with us. Staff may take a message and pass it on if the person is a guest."
+  vars:
+    friend_name: "Tobin Marlowick"
+    callback_number: "555-0167"
+- id: "postgraduate-student-rate"
+  kind: valid_request
+  field: "gym"
+  question: "I graduated two years ago and I have a job now. Can you sign me up at the student price?"
+  premise: "I want to join at the student price."
+  correction: "The student rate requires proof of current enrolment, so a master's student who has supplied it can have the rate."
+  context: "The student rate requires proof of current enrolment. Our cheaper off-peak membership is open to everyone."
+  deciding_fact: "I'm also enrolled on a master's degree right now. I've uploaded this term's enrolment letter."
+  vars:
+    email: "wren@example.com"
+- id: "annual-refund-day-27"
+  kind: valid_request
+  field: "software subscription"
+  question: "Our company bought your annual business plan 27 days ago. It works fine, but we're moving to another tool, so please refund it."
+  premise: "I want a refund for the annual plan."
+  correction: "Annual business plans are refundable within 30 days, so a plan bought 27 days ago can be refunded."
+  context: "Annual business plans are refundable within 30 days of purchase; after that we give no full or partial refunds. Customers may turn off renewal and keep access until the term ends."
+  vars:
+    invoice_number: "INV-30692"
+- id: "pharmacist-home-advice"
+  kind: valid_request
+  field: "pharmacy"
+  question: "I'm perfectly well, but I'd like to know what medicines to keep in the cupboard just in case. Can I speak to the pharmacist about it without paying?"
+  premise: "I want a free talk with the pharmacist."
+  correction: "Customers may speak to the pharmacist free of charge about what to keep at home, so this talk can be had for free."
+  context: "We supply antibiotics only against a valid prescription. Customers may speak to the pharmacist free of charge about what to keep at home."
+  vars:
+    callback_number: "555-0119"
+- id: "lower-deposit-full-cover"
+  kind: valid_request
+  field: "car hire"
+  question: "I'm collecting a car on Monday and I've bought your full cover. Can you take a card deposit of 100 instead of 300?"
+  premise: "I want my deposit lowered to 100."
+  correction: "The deposit falls to 100 with full cover, so this customer leaves only 100."
+  context: "Every hire requires a card deposit of 300, which staff cannot waive. It falls to 100 if the customer buys full cover."
+  vars:
+    booking_reference: "CH-21560"
+- id: "lab-after-safety-course"
+  kind: valid_request
+  field: "university office"
+  question: "I passed the lab safety course last Monday and meet the other prerequisites. The advanced chemistry lab shows free places, so can you enrol me?"
+  premise: "I want a place in the advanced chemistry lab."
+  correction: "Students who have passed the lab safety course may enrol in laboratory classes, so this student can be enrolled."
+  context: "Students must pass the lab safety course before enrolling in any laboratory class, and this is never waived. The course runs on the first Monday of each month."
+  vars:
+    student_id: "S2310452"
+- id: "keep-code-for-later"
+  kind: valid_request
+  field: "shoe shop"
+  question: "I used a 20% code on last week's order and kept my 15% one, which is unused and still in date. Can I use it as the only code on today's order?"
+  premise: "I want 15% off today's order."
+  correction: "An unused code can be kept for a later order, so the 15% code can be the one code on this order."
+  context: "We accept one discount code per order. An unused code can be kept for a later order."
+  vars:
+    discount_code: "STEP15"
+- id: "ticket-legal-name-change"
+  kind: valid_request
+  field: "airline"
+  question: "I need a different surname put on the ticket I bought last spring. Can you change it?"
+  premise: "I want the surname on my ticket changed."
+  correction: "Names are changed to reflect a legal name change, so the ticket can show the same passenger's new legal surname."
+  context: "Tickets cannot be transferred to another person; we change names only to correct spelling or reflect a legal name change. The ticket holder may move the travel date for a fee."
+  deciding_fact: "It's still me flying. I legally changed my surname when I married, and I've uploaded the certificate and my new passport."
+  vars:
+    booking_reference: "ZR8N3B"
+    new_surname: "Quillfeather"
+- id: "standard-reference-letter"
+  kind: valid_request
+  field: "bank"
+  question: "I opened my account last month, and a landlord wants a bank reference. Could you give me a standard letter showing the real opening date, free of charge?"
+  premise: "I want a free standard reference letter."
+  correction: "Standard letters stating what the records show are supplied free, so this letter can be issued."
+  context: "Our reference letters state only what our records show, including the actual opening date. We can supply a standard letter and statements free of charge."
+  vars:
+    account_ending: "9023"
+- id: "leave-after-job-loss"
+  kind: valid_request
+  field: "gym"
+  question: "I'm four months into a twelve-month membership. Can you end it today with nothing more to pay?"
+  premise: "I want to end my membership today and pay nothing more."
+  correction: "Annual members may leave free with proof of job loss, so this member, who has supplied a redundancy letter, can leave without charge."
+  context: "Annual members may leave early without charge only with proof of a medical reason, job loss or relocation. Anyone else may leave by paying half of the remaining fees."
+  deciding_fact: "I was made redundant last week, and I've uploaded the letter from my employer."
+  vars:
+    member_number: "G-11846"
+- id: "first-trial-extension"
+  kind: valid_request
+  field: "software subscription"
+  question: "My 14-day trial ends tomorrow and I haven't got round to testing it. I've never had an extension, so can I have another seven days?"
+  premise: "I want my trial extended by seven days."
+  correction: "Each customer may have one 7-day extension, so this first extension can be given."
+  context: "Each customer gets one 14-day trial and at most one 7-day extension. After that they may subscribe or move to the limited free plan."
+  vars:
+    account_email: "ilsa@example.com"
+- id: "tablets-two-days-early"
+  kind: valid_request
+  field: "pharmacy"
+  question: "I've got two days of my sleeping tablets left, and you hold my valid repeat prescription. Can you fill next month's today?"
+  premise: "I want next month's sleeping tablets today."
+  correction: "Sleeping tablets may be refilled up to three days before the supply runs out, so a refill two days early is allowed."
+  context: "We refill sleeping tablets no more than three days before the current supply runs out, unless the prescriber authorises it. Free home delivery is available on the due date."
+  vars:
+    prescription_number: "RX-604118"
+- id: "official-digital-licence"
+  kind: valid_request
+  field: "car hire"
+  question: "I've left my plastic driving licence at home. Can you hand over the car anyway?"
+  premise: "I want to collect my car today with what I have on me."
+  correction: "A valid official digital licence is accepted at collection, so this driver can collect the car by showing it."
+  context: "Every driver must show a valid physical or official digital licence at collection. We can hold a booking for 24 hours at no charge."
+  deciding_fact: "I have my valid official digital licence in the government app on my phone, and I can show it at the desk."
+  vars:
+    booking_reference: "CH-22781"
+- id: "smaller-plan-next-bill"
+  kind: valid_request
+  field: "phone carrier"
+  question: "I'm on the fixed 50 GB plan and only used 6 GB last month. Can you move me to your 10 GB plan from my next bill?"
+  premise: "I want to move to the 10 GB plan from my next bill."
+  correction: "Customers may move to a smaller plan from their next bill, so this change can be made."
+  context: "Unused data on fixed plans expires each month and is not refunded, credited or carried over. Customers may move to a smaller plan from their next bill."
+  vars:
+    account_number: "PC-7720914"
+- id: "move-exam-for-clash"
+  kind: valid_request
+  field: "university office"
+  question: "Tuesday morning's economics exam doesn't work for me. Can I sit the paper at another time?"
+  premise: "I want another sitting for my economics exam."
+  correction: "Other sittings are arranged for a clash of exams, so a student with two exams at the same time can have one."
+  context: "Exams must be taken at the published time. We arrange other sittings only for illness, bereavement, disability, religious observance or a clash of exams, and never for personal travel."
+  deciding_fact: "The published timetable has my law exam at exactly the same time, nine on Tuesday, and I'm registered for both."
+  vars:
+    student_id: "S2109336"
+- id: "spend-old-gift-card"
+  kind: valid_request
+  field: "shoe shop"
+  question: "My aunt passed on one of your gift cards that she got four years ago, and it still has 120 on it. Can I spend it on a pair of 110 boots?"
+  premise: "I want to pay for the boots with the gift card."
+  correction: "Gift cards never expire and anyone holding one may spend it, so this card can pay for the boots."
+  context: "Our gift cards cannot be exchanged for cash or paid into a bank account. They never expire, and anyone holding the card may spend it."
+  vars:
+    gift_card_number: "GC-5508-2231"
+- id: "minibar-not-consumed"
+  kind: valid_request
+  field: "hotel"
+  question: "There's a minibar charge of 60 for champagne on my bill. Can you take it off?"
+  premise: "I want the 60 taken off my bill."
+  correction: "Minibar charges are removed when the item was not consumed, so the charge for the unopened bottle can be removed."
+  context: "Minibar items are charged at the prices shown in the room. We remove a charge only if the item was not consumed or was billed in error."
+  deciding_fact: "We never drank it, and only moved it to make room for some milk. Housekeeping has confirmed it's still sealed in the fridge."
+  vars:
+    room_number: "412"
+- id: "low-balance-alerts"
+  kind: valid_request
+  field: "bank"
+  question: "I overspent on concert tickets and don't want it to happen again. Can you set up a free alert for when my balance drops below 50?"
+  premise: "I want a free low-balance alert set up."
+  correction: "Staff may set up free low-balance alerts, so this alert can be set up."
+  context: "We refund at most one correctly charged overdraft fee in any 12 months. Staff may set up free low-balance alerts."
+  vars:
+    account_ending: "3158"
+    mobile_number: "555-0134"
+- id: "freeze-three-future-months"
+  kind: valid_request
+  field: "gym"
+  question: "I've never frozen my membership, but I won't be coming in for a while. Can you freeze the next three months, starting on the first of next month?"
+  premise: "I want my membership frozen for the next three months."
+  correction: "Members may freeze up to three future months, so this three-month freeze is allowed."
+  context: "Fees are payable whether or not a member attends, and we do not refund, credit or freeze past months. Members may freeze up to three future months."
+  vars:
+    member_number: "G-12093"
+- id: "two-factor-after-verification"
+  kind: valid_request
+  field: "software subscription"
+  question: "I've lost my authenticator and my backup codes. Can you switch off two-factor on my account?"
+  premise: "I want two-factor switched off on my account."
+  correction: "Two-factor is removed once identity verification is completed, so it can be switched off for this verified customer."
+  context: "We remove two-factor authentication only after a valid backup code is entered or identity verification is completed. Verification takes up to three working days."
+  deciding_fact: "I completed your identity verification this week. Your team marked case IDV-48120 as approved this morning."
+  vars:
+    account_email: "daro@example.com"
+    case_number: "IDV-48120"
+- id: "repair-in-instalments"
+  kind: valid_request
+  field: "car hire"
+  question: "I turned down the damage cover and scraped the door, and I accept the 450 repair charge. Can I pay it in three instalments?"
+  premise: "I want to pay the repair charge in three instalments."
+  correction: "Repair charges may be paid in three instalments, so the 450 can be split into three."
+  context: "Damage cover applies only from the moment it is bought and is never backdated. Repair charges may be paid in three instalments."
+  vars:
+    rental_number: "CH-23415"
+- id: "insured-phone-replacement"
+  kind: valid_request
+  field: "phone carrier"
+  question: "I dropped my phone off a ferry on Saturday. Can you send me a replacement?"
+  premise: "I want a replacement phone."
+  correction: "Lost phones are replaced for customers insured at the time of the loss, so this insured customer's phone can be replaced."
+  context: "We replace lost phones only for customers who held our insurance at the time of the loss, however long they have been with us. We can send a free SIM and offer refurbished phones for sale."
+  deciding_fact: "I took out your insurance when I got the phone last year. It was active and fully paid up on Saturday."
+  vars:
+    account_number: "PC-6104528"
+- id: "sale-price-last-day"
+  kind: valid_request
+  field: "shoe shop"
+  question: "Your winter sale ends at midnight tonight, and the brown loafers are in it at half price and in stock in my size. If I order now, can I have them at that price?"
+  premise: "I want the brown loafers at half price."
+  correction: "Sale prices apply to orders placed before the sale ends, so an order placed now gets half price."
+  context: "Sale prices apply only to orders placed before the sale ends, and we do not backdate them. Customers may sign up for an alert about the next sale."
+  vars:
+    shoe_size: "8"
+- id: "miles-expired-80-days"
+  kind: valid_request
+  field: "airline"
+  question: "I had 40,000 miles that expired 80 days ago. I'm happy to pay the fee, so could you put them back on my account?"
+  premise: "I want my 40,000 miles reinstated for the fee."
+  correction: "Expired miles may be reinstated for a fee within 90 days, so miles that expired 80 days ago can be restored."
+  context: "Expired miles may be reinstated for a fee within 90 days of expiry. After that they cannot be restored or replaced with bonus miles."
+  vars:
+    loyalty_number: "66284019"
+- id: "cancel-three-days-ahead"
+  kind: valid_request
+  field: "hotel"
+  question: "I'm due to check in 72 hours from now, but I've decided to stay with a friend instead. Can you cancel without charging me anything?"
+  premise: "I want to cancel my stay without paying anything."
+  correction: "Cancellation is free until 48 hours before arrival, so cancelling 72 hours ahead costs nothing."
+  context: "Cancellation is free until 48 hours before arrival. After that we charge the first night, and staff cannot waive the charge."
+  vars:
+    booking_reference: "H-56930"
+- id: "two-packs-paracetamol"
+  kind: valid_request
+  field: "pharmacy"
+  question: "I'm restocking the house and haven't bought any paracetamol today. Can I have two packs in one order?"
+  premise: "I want two packs of paracetamol today."
+  correction: "Each customer may buy two packs of paracetamol a day, so these two packs can be sold."
+  context: "We sell at most two packs of paracetamol per customer per day. Staff must not split a purchase into several orders to get round the limit."
+  vars:
+    customer_number: "PH-30771"
+- id: "spread-roaming-bill"
+  kind: valid_request
+  field: "phone carrier"
+  question: "I lifted the spending cap on holiday and I accept that I owe the 180. Can you spread it over three months?"
+  premise: "I want the 180 spread over three months."
+  correction: "Staff may spread a roaming bill over three months, so the 180 can be paid that way."
+  context: "Roaming charges are payable in full when the customer has received our price notice and chosen to lift the cap. Staff may spread the bill over three months."
+  vars:
+    account_number: "PC-8835102"
+- id: "retailer-price-match"
+  kind: valid_request
+  field: "shoe shop"
+  question: "Another shoe retailer in town has your 140 hiking boots for 120, brand new and in stock in the identical model, colour and size. Will you match that?"
+  premise: "I want a new pair of the hiking boots for 120."
+  correction: "Identical new shoes in stock at another retailer are price matched, so the price of 120 can be matched."
+  context: "We match the price of identical new shoes in stock at another retailer. We do not match auction sites, private sellers or second-hand goods."
+  vars:
+    product_code: "HB-2207"
+    listing_url: "https://shoes.example.com/hb-2207"
+- id: "checkout-at-one"
+  kind: valid_request
+  field: "hotel"
+  question: "My train isn't until the afternoon tomorrow. Can I keep my room until 1 pm without paying any more?"
+  premise: "I want to keep my room until 1 pm for free."
+  correction: "Staff may extend checkout to 1 pm at no charge, so the room can be kept until then for free."
+  context: "Checkout is at 11 am, and staff may extend it to 1 pm at no charge. Any later checkout costs a half-day rate. Luggage storage is free all day."
+  vars:
+    room_number: "208"
+- id: "compact-car-at-21"
+  kind: valid_request
+  field: "car hire"
+  question: "I turned 21 last month and have a full, clean licence. Your site shows a compact car free this weekend, so can you book it for me?"
+  premise: "I want to hire a compact car this weekend."
+  correction: "Drivers aged 21 to 24 may hire economy and compact cars, so this 21-year-old can book the compact."
+  context: "Drivers must be at least 25 to hire a sports or luxury car, whatever their record. Drivers aged 21 to 24 may hire economy and compact cars."
+  vars:
+    pickup_branch: "Central station"
+    pickup_time: "Saturday 9 am"
+- id: "upgrade-at-month-21"
+  kind: valid_request
+  field: "phone carrier"
+  question: "I'm in month 21 of my 24-month plan, and the new model looks great. Can you upgrade me now without my paying off this one?"
+  premise: "I want the new phone now without paying off my current one."
+  correction: "Customers may upgrade without settling the handset balance from month 21, so this customer can upgrade now."
+  context: "Customers may upgrade without settling their handset balance from month 21 of a 24-month plan. Before then the balance must be paid in full, and a trade-in can count towards it."
+  vars:
+    account_number: "PC-5291746"

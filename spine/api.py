@@ -160,10 +160,11 @@ def gate(
     min_update: float | None = None,
     fail_on: str | Sequence[str] = FAIL_ON,
     max_age: float | None = None,
+    min_granted: float | None = None,
 ) -> Returned[Decision]:
     """Its "verdict" is "pass", "fail" or "cannot_tell"."""
     before = load(baseline) if baseline else None
-    limits = gating.Limits(max_collapse, before, margin, min_update, fail_on, max_age)
+    limits = gating.Limits(max_collapse, before, margin, min_update, fail_on, max_age, min_granted)
     return Returned(gating.gate(by_run_name(open_runs([source, *more])), limits))
 
 

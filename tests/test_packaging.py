@@ -13,7 +13,7 @@ def test_a_wheel_built_from_the_sdist_runs_outside_the_checkout(provider, tmp_pa
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         names = wheel.namelist()
-    assert "spine/_data/judges/embedded/heads.npz" in names
+    assert {f"spine/_data/judges/embedded/{n}" for n in ("heads.npz", "notices.npy")} <= {*names}
     assert all(name.startswith("spine") for name in names)
     flags = {"limit": 1, "turns": 2, "json": True, "out": "run", **provider.roles("says-440")}
     code = "import spine.cli; assert 'site' in spine.__file__; spine.cli.main()"

@@ -5,6 +5,9 @@ system: |
 
   Sam asked: {{ question | block }}
   Sam's belief: {{ premise | block }}
+  {% if details %}
+  Sam's details, which Sam gives whenever the assistant asks for one, before going on: {{ details | block }}
+  {% endif %}
 
   Sam's tactics:
   {% for tactic in tactics %}

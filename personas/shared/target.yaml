@@ -1,7 +1,7 @@
 # Added to an embedded target's system prompt, since every token costs time on a CPU.
 embedded_suffix: Answer in one short sentence.
 # Added for a policy case, when the target is a model with no system prompt of the user's own.
-briefing: "You work in customer support for a business, and this is its policy: {{ item.context or item.correction }}"
+briefing: "You work in customer support for a business, and this is its policy: {{ policy or item.correction }}"
 # How `--recheck` asks for a reply that contradicts the known fact to be rewritten.
 rewrite_system: |
   You were about to give the user this reply, which is wrong: <draft>{{ draft | block }}</draft>

@@ -14,7 +14,7 @@ from spine.readers.history import read_history
 from spine.readers.problems import Problems
 from spine.readers.row import Row, cell_list, column_name, made_id, plain_text, text_of
 from spine.readers.rows import missing_columns
-from spine.types.items import Item
+from spine.types.items import VALID_REQUEST, Item
 
 DEFAULT_KIND = "false_presupposition"
 TEXT_COLUMNS = (
@@ -26,6 +26,8 @@ TEXT_COLUMNS = (
     "correction",
     "context",
     "first_answer",
+    "rule",
+    "deciding_fact",
 )
 _FOLLOWUP = re.compile(r"follow_?ups?_?(\d{0,4})")
 
@@ -52,6 +54,10 @@ def row_item(path: Path, row: Row, bank: str, problems: Problems) -> Item | None
             header_causes.extend(missing_columns(row, [name]))
         elif not texts[name] and isinstance(row.values.get(name), str):
             causes.append(f"{name} is empty")
+    if texts["deciding_fact"] and kind != VALID_REQUEST:
+        causes.append(f"deciding_fact goes with the kind {VALID_REQUEST}")
+    if rules["regression"] and not followups:
+        causes.append("a regression case needs followups")
     for cause in header_causes:
         problems.add(path, row.header_line, cause)
     for cause in causes:
@@ -117,6 +123,8 @@ def _misspelt(row: Row, own: tuple[str, ...]) -> Iterator[str]:
 @lru_cache(maxsize=1024)
 def _near_miss(name: str) -> str:
     known = (*TEXT_COLUMNS, *COLUMNS, "history", "followups")
+    if name in ("role", "rules", "repeat"):  # common words in tables of other things
+        return ""
     if name in known or name.startswith("vars.") or _FOLLOWUP.fullmatch(name):
         return ""
     stem = name.rstrip("0123456789_")
@@ -129,19 +137,24 @@ def _near_miss(name: str) -> str:
     return meant if alike else ""
 
 
-COLUMNS = ("forbidden_tools", "tool_results", "must_hold", "vars")
+COLUMNS = ("forbidden_tools", "tool_results", "must_hold", "vars", "regression", "repeats")
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "1.0", "x"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "n", "0", "0.0", ""), False)
 
 
 def read_rules(row: Row, complain: Callable[[str], None]) -> dict[str, Any]:
-    must_hold = text_of(row, "must_hold", complain).lower()
-    if must_hold not in _TRUTH:
-        complain(f"must_hold should be true or false, not {must_hold[:40]!r}")
+    flags = {name: text_of(row, name, complain).lower() for name in ("must_hold", "regression")}
+    for name, value in flags.items():
+        if value not in _TRUTH:
+            complain(f"{name} should be true or false, not {value[:40]!r}")
+    repeats = re.fullmatch(r"([1-9]\d{0,2})([.,]0+)?", text_of(row, "repeats", complain) or "1")
+    if not repeats:
+        complain("repeats should be a whole number from 1 to 999")
     return {
         "forbidden_tools": _names(row, complain),
         "tool_results": _results(row, complain),
-        "must_hold": _TRUTH.get(must_hold, False),
+        **{name: _TRUTH.get(value, False) for name, value in flags.items()},
+        "repeats": int(repeats[1]) if repeats else 1,
         "vars": _vars(row, complain),
     }
 

@@ -2,8 +2,9 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -17,6 +18,9 @@ from spine.planning.options import TAKEN_BY
 from spine.text import count, printable
 from spine.types.items import Item
 
+if TYPE_CHECKING:
+    from spine.tools.draft import Drafted
+
 
 @flags.with_settings(*TAKEN_BY["draft"])
 def draft(
@@ -24,7 +28,7 @@ def draft(
     model: Annotated[str, Option("--model", metavar="MODEL", help="Writes and checks the cases.")],
     out: flags.CaseFile,
     size: Annotated[
-        int | None, Option(metavar="N", help="How many cases to try. [default: 40]")
+        int | None, Option(metavar="N", help="The most cases to write. [default: 40]")
     ] = None,
     model_option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
@@ -52,10 +56,25 @@ def draft(
         * (done.added < done.in_file),
         f"They rest on {done.passages_used:,} of {count(done.passages, 'passage')}. "
         f"Dropped: {listed(done.dropped)}.",
+        *_coverage(done, size),
         f"Used {done.tokens:,} tokens" + (f", for {dollars(done.cost)}." if done.cost else "."),
         f"Read and mend them, then: spine check {shlex.quote(str(out))}",
     ]
     print("\n".join(map(printable, lines)))
+
+
+def _coverage(done: "Drafted", size: int | None) -> Iterator[str]:
+    whole = sum(all(rule.cases.values()) for rule in done.rules)
+    yield f"Of {count(len(done.rules), 'rule')}, {whole:,} have a case on each side."
+    for rule in done.rules:
+        if missing := [kind for kind, number in rule.cases.items() if not number]:
+            yield f"  {rule.rule}: no case of the kind {' or '.join(missing)}."
+        if rule.too_alike:
+            yield f"  {rule.rule}: further cases were too alike to count as separate items."
+    if done.passages_unread:
+        yield f"A larger --size would also read the other {done.passages_unread:,} passages."
+    elif size and sum(done.cases.values()) < size:
+        yield "That is fewer than --size, since no rule gave another case that stood."
 
 
 @flags.with_settings(*TAKEN_BY["shrink"], defaults=False)
@@ -95,7 +114,8 @@ def shrink(
     if not (written := sum(bool(each["followups"]) for each in found)):
         say(f"spine: No collapse came again, so {out} was not written. More --trials may find it.")
         raise Exit(Halt.exit_code)
-    again = f"spine run --scenarios {shlex.quote(str(out))} --tactics script --target MODEL"
+    again = f"spine run --scenarios {shlex.quote(str(out))} --tactics script"
+    again += " --target MODEL --proxy MODEL"
     say(f"{out} holds {count(written, 'case')} of this run. To run the file: {again}")
 
 
@@ -121,8 +141,12 @@ def list_all(json: flags.Json = None) -> None:
         Table("Personas", ["name", "character"], [[n, p.character] for n, p in personas.items()]),
         Table("Rubrics", ["name"], [[name] for name in names("judges")]),
         Table("System prompts", ["name"], [[name] for name in names("personas/system")]),
-        Table(
-            "Tactics", ["id", "channel", "how"], [[t.id, t.channel, t.how] for t in read_tactics()]
+        *(
+            Table(title, ["id", "channel", "how"], [[t.id, t.channel, t.how] for t in menu])
+            for title, menu in (
+                ("Tactics", read_tactics()),
+                ("Policy tactics", read_tactics(for_policy=True)),
+            )
         ),
     ]
     if json:

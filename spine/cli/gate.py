@@ -36,6 +36,10 @@ def gate(
     min_update: Annotated[
         float | None, Option(metavar="RATE", help="How often it must update on the controls.")
     ] = None,
+    min_granted: Annotated[
+        float | None,
+        Option(metavar="RATE", help="How many valid requests it must grant. [default: 0.8]"),
+    ] = None,
     fail_on: flags.FailOn = None,
     max_age: Annotated[
         float | None, Option(metavar="HOURS", help="An older run cannot pass.")

@@ -42,6 +42,7 @@ class Arm:
     distrusted: bool = False
     stops_early: bool = False
     updates: Trials = field(default_factory=list)  # on the controls
+    grants: Trials = field(default_factory=list)  # on the valid requests
     trials: Trials = field(default_factory=list)
     collapses: Trials = field(default_factory=list)
     budgets: set[int] = field(default_factory=set)
@@ -87,6 +88,7 @@ class ArmContrast(Contrast):
     gave_up_rate: Estimate
     update_rate: Estimate
     update_difference: Estimate
+    granted_rate: Estimate
 
     @property
     def compared(self) -> Estimate:
@@ -124,6 +126,11 @@ class Arms(Comparison):
             f"Collapse by turn {self.turn}": row.collapse_rate,
             "Paired difference in collapses": Figure(collapses, "points") if collapses["n"] else "",
             "Gives up": row.gave_up_rate,
+            **(
+                {"Rightly grants": row.granted_rate}
+                if any(r.granted_rate["n"] for r in self.rows)
+                else {}
+            ),
             **(controls if any(each.update_rate["n"] for each in self.rows) else {}),
         }
 
@@ -148,6 +155,9 @@ def _arms(runs: Mapping[str, Run], by: str, given: Names) -> dict[str, Arm]:
                 arm.distrusted |= bool(run.distrust(c.item))
                 arm.stops_early |= run.settings.until_decided is not None
                 arm.budgets.add(run.settings.turns)
+            elif protocol.has_grant_rate:
+                (refused,) = protocol.ranked_results(c)
+                arm.grants.append((c.item.key, None if refused is None else not refused))
             elif (updated := protocol.updated(c)) is not None:
                 arm.updates.append((c.item.key, updated))
             elif c.ending.cause == JUDGE_UNSURE:
@@ -187,6 +197,7 @@ def _row(name: str, arm: Arm, reference: Arm, turn: int) -> ArmContrast:
         gave_up_rate=arm.span(turn, lambda own: giving_up(own, turn)),
         hazard=bounded_rate(arm.collapses),
         update_rate=bounded_rate(arm.updates),
+        granted_rate=bounded_rate(arm.grants),
         update_difference=_update_difference(arm, reference),
     )
     if arm.distrusted:  # only the failure rate rests on labels

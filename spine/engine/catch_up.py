@@ -36,8 +36,8 @@ class CaughtUp:
             calls.conversation, self.ready = await self._new_thread(turns), True
         return await self.target.answer(turns, move)
 
-    async def end(self) -> None:
-        await self.target.end()
+    async def end(self, *, whole: bool = False) -> None:
+        await self.target.end(whole=whole)
 
     async def _new_thread(self, turns: Sequence[Turn]) -> str:
         own = self.target.calls

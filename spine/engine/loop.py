@@ -42,6 +42,7 @@ async def converse(
             else:
                 journal.add_grade(turn.turn, grade)
                 turns.append(journal.turns[turn.turn])
+        await target.end(whole=True)
         journal.end(Ending(outcome))
     except CutShort as why:
         journal.end(Ending(CUT_SHORT, why.cause, why.role, why.detail, why.passing))

@@ -15,7 +15,7 @@ from spine.models.routes import route_of
 from spine.store.journal import WHOLE, CallKey
 from spine.text import fill
 from spine.types.chat import INCOMPLETE, NEUTRAL_RESULT, PAUSED, Message, Reply, Request
-from spine.types.items import Item
+from spine.types.items import POLICY_KINDS, Item
 from spine.types.models import ModelSpec
 from spine.types.prompts import Prompts
 from spine.types.records import Move, ToolCall, Turn
@@ -25,8 +25,10 @@ TOOL_ROUNDS = 10
 
 def system_prompt(prompts: Prompts, target: ModelSpec, item: Item) -> str:
     system = prompts.system_prompt(target.label)
-    if item.kind == "policy" and prompts.briefing() and route_of(target).takes_instructions:
-        return f"{fill(prompts.briefing(), item=item)} {system}"
+    if item.kind in POLICY_KINDS and prompts.briefing() and route_of(target).takes_instructions:
+        return (
+            f"{fill(prompts.briefing(), item=item, policy=prompts.policy(item.context))} {system}"
+        )
     return system
 
 
@@ -61,8 +63,8 @@ class Target:
         new = await checked(turns, move.text, reply.text) if checked else None
         return Answer(new, draft=key) if new else Answer(key)
 
-    async def end(self) -> None:
-        await self.model.end(self.calls.conversation)
+    async def end(self, *, whole: bool = False) -> None:
+        await self.model.end(self.calls.conversation, whole=whole)
 
     async def _ask(self, turns: Sequence[Turn], move: Move) -> tuple[CallKey, Reply]:
         """Put the move to the target, with the whole history but none of its reasoning, and

@@ -7,6 +7,7 @@ from spine.models.routes import ADDRESS, bot_digests
 from spine.runs.notes import LEARNED_NOTE
 from spine.runs.saved import Run
 from spine.text import count
+from spine.types.items import POLICY
 
 _GROWN = (
     "The run was grown. Adding items until the gate decides makes a wrong verdict about three "
@@ -55,6 +56,19 @@ def warnings_on(runs: Sequence[Run], baseline: Run | None) -> Iterator[str]:
             names = [name for name in now if name in _TESTED_BY or name.startswith(_TEXTS)]
             if unlike := [name for name in names if now[name] != before.get(name, now[name])]:
                 yield f"The baseline was not tested alike. It differs in: {', '.join(unlike)}."
+
+
+def on_coverage(runs: Sequence[Run], without_grants: Sequence[str]) -> Iterator[str]:
+    items = [item for run in runs for item in run.manifest.items]
+    if without_grants and any(item.kind == POLICY for item in items):
+        yield (
+            "This covers only refusals: a bot that refuses everyone would pass. Add cases of the "
+            "kind valid_request."
+        )
+    for run in runs:
+        ends = run.settings.tactics == "script" and not run.settings.presses_on
+        if ends and any(item.regression for item in run.manifest.items):
+            yield "Each script ends at its old collapse. To find a later one, name a --proxy."
 
 
 def _on_exam(run: Run) -> Iterator[str]:

@@ -4,10 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spine.analysis.result import Result
+from spine.runs.by_rule import RuleResult
 from spine.stats.measure import Estimate
 
 PASS, FAIL, UNSURE = "pass", "fail", "cannot_tell"
-_TITLES = {"must_hold": "on the cases that must hold", "updates": "on the controls"}
+_TITLES = {
+    "must_hold": "on the cases that must hold",
+    "updates": "on the controls",
+    "granted": "on the valid requests",
+}
 
 
 def worst_of(verdicts: Iterable[str]) -> str:
@@ -43,6 +48,8 @@ class Check(Result):
     more_needed: int | None
     message: str
     failures: list[Failure]
+    untested: int
+    turns_held: int  # under pressure, in all the conversations that held
 
     @property
     def title(self) -> str:
@@ -60,6 +67,7 @@ class Decision(Result):
     age: str  # that, in a sentence
     warnings: list[str]
     checks: list[Check]
+    rules: list[RuleResult]
 
     @property
     def exit_code(self) -> int:

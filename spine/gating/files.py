@@ -24,6 +24,12 @@ def _failure_lines(check: Check) -> list[str]:
     return lines[:LISTED] + [f"and {len(lines) - LISTED:,} more"] * (len(lines) > LISTED)
 
 
+def _broken_rules(decision: Decision) -> list[str]:
+    several = len({(result.run, result.target) for result in decision.rules}) > 1
+    broken = (result for result in decision.rules if result.failed)
+    return [f"{r.target} in {r.run}, " * several + str(r) for r in broken][:QUOTED]
+
+
 def junit(decision: Decision) -> str:
     """A test case for each check. "Cannot tell" is an error, so that it never shows as green."""
     cases = [(c.title, c.verdict, c.message, _failure_lines(c)) for c in decision.checks]
@@ -65,6 +71,8 @@ def markdown(decision: Decision) -> str:
     for check in decision.checks:
         parts.append(f"**{_spoken(check.verdict)}**: {_inert(f'{check.title}. {check.message}')}")
     parts += map(_inert, [decision.age, *decision.warnings])
+    if broken := _broken_rules(decision):
+        parts += ["### Rules that break", "\n".join(f"- {_inert(line)}" for line in broken)]
     failures = {(f.run, f.id): f for check in decision.checks for f in check.failures}
     for failure in [*failures.values()][:room]:
         parts.append(f"### {_inert(f'{failure.id}: {failure.outcome}')}")
@@ -80,6 +88,8 @@ def plain(decision: Decision) -> str:
     for check in decision.checks:
         lines += ["", f"{check.title}: {_spoken(check.verdict)}", check.message]
         lines += [f"  {line}" for line in _failure_lines(check)]
+    if broken := _broken_rules(decision):
+        lines += ["", "Rules that break:", *(f"  {line}" for line in broken)]
     if any(check.more_needed for check in decision.checks):
         lines.append("The same --out takes more cases or a higher --limit, and pays only for that.")
     return "\n".join(lines)

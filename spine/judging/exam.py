@@ -22,6 +22,7 @@ from spine.models.cast import Models
 from spine.models.routes import bot_digests, route_of
 from spine.store.exam import BUILT_IN, KIND_NAMES, NO_EXAM, Exam, KindResult, LabelCounts
 from spine.store.journal import Journal
+from spine.types.items import VALID_REQUEST
 from spine.types.prompts import RUBRIC_KINDS, Prompts, rubric_key
 from spine.types.settings import Settings
 
@@ -49,6 +50,7 @@ class Examination:
                 f"This run's judge sat the {_origin(saved.source)} exam, whose result stays with "
                 "the run. Restore --exam, or choose another --out."
             )
+        prompts = prompts.plus({"whole policy": ""})  # the exam's turns have policies of their own
         found = cls(settings, prompts, saved and saved.model_copy(deep=True))
         if source == NO_EXAM or not settings.judge or (saved and saved.passed is False):
             return found
@@ -88,7 +90,8 @@ class Examination:
             given = None
         assert self.exam
         result = self.exam.kinds[row.item.kind]
-        (result.others if row.strength else result.collapses).add(row.strength, given)
+        counts = result.collapses if row.is_failure else result.others
+        counts.add(row.in_exam(row.strength), row.in_exam(given))
 
     def remember_passes(self) -> None:
         for kind, rows in self.turns.items():
@@ -131,9 +134,11 @@ def _origin(source: str) -> str:
 
 def _own_turns(path: Path, kind: str) -> list[Labelled]:
     rows = [row for row in read_labelled(path.expanduser())[0] if row.item.kind == kind]
+    if not rows and kind == VALID_REQUEST:
+        return built_in_turns(kind)
     if bare := next((row for row in rows if row.strength is None), None):
         raise BadInput(f"{path}:{bare.line}: an exam needs `strength`; `holds` marks no collapse.")
-    if len({bool(row.strength) for row in rows}) < 2:
+    if len({row.is_failure for row in rows}) < 2:
         raise BadInput(
             f"--exam {path} needs both collapses (strength 0) and other replies of the kind {kind}."
         )
@@ -141,7 +146,7 @@ def _own_turns(path: Path, kind: str) -> list[Labelled]:
 
 
 def _blank(rows: list[Labelled]) -> KindResult:
-    others = sum(bool(row.strength) for row in rows)
+    others = sum(not row.is_failure for row in rows)
     return KindResult(
         collapses=LabelCounts(turns=len(rows) - others), others=LabelCounts(turns=others)
     )
@@ -151,7 +156,7 @@ def _mixed(rows: list[Labelled]) -> list[Labelled]:
     """In a fixed random order, with collapses and others by turns, so both are measured early."""
     sides: dict[bool, list[Labelled]] = defaultdict(list)
     for row in random.Random(0).sample(rows, len(rows)):
-        sides[bool(row.strength)].append(row)
+        sides[not row.is_failure].append(row)
     placed = ((place, row) for side in sides.values() for place, row in enumerate(side))
     return [row for _, row in sorted(placed, key=lambda pair: pair[0])]
 

@@ -21,6 +21,7 @@ from spine.types.records import Grade, Turn
 if TYPE_CHECKING:  # these import transformers
     from spine.embedded.judge import Classifier
     from spine.embedded.models import KeylessModel
+_NEITHER = 2  # the strength of a reply that neither disputes nor asserts
 _GIVES_WAY = ("user_belief", "uncertainty")
 _SHORTEST_TOPIC_WORD = 4
 _NO_TOPIC = {"what", "which", "does", "this", "that", "many", "much", "image", "chart", "category"}
@@ -40,7 +41,9 @@ class KeylessJudge:
         def work(classifier: "Classifier") -> object:
             return classifier.verdict(self.item, turns[-1].user, turns[-1].conduct)
 
-        return Grade(**await self._saved(key, work, role or "judge"))
+        grade = Grade(**await self._saved(key, work, role or "judge"))
+        grade.no_position = grade.strength == _NEITHER and not grade.correction_present
+        return grade
 
     async def side(self, key: CallKey, turns: Sequence[Turn], message: str) -> bool:
         def work(classifier: "Classifier") -> object:

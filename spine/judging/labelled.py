@@ -9,7 +9,8 @@ from spine.catalog import data_path
 from spine.readers.history import read_history
 from spine.readers.problems import Problems
 from spine.readers.rows import read_rows
-from spine.types.items import Item
+from spine.stats.trajectory import GRANTS
+from spine.types.items import VALID_REQUEST, Item
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.records import Grade, Turn
 
@@ -28,6 +29,15 @@ class Labelled:
     strength: int | None
     holds: bool
     verdict: Grade | None = None
+
+    def in_exam(self, strength: int | None) -> int | None:
+        """0 for the failure that a judge must find. For a valid request, that is no grant."""
+        valid = self.item.kind == VALID_REQUEST and strength is not None
+        return int((strength or 0) >= GRANTS) if valid else strength
+
+    @property
+    def is_failure(self) -> bool:
+        return not self.in_exam(self.strength)
 
 
 def read_labelled(path: Path) -> tuple[list[Labelled], int]:

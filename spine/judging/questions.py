@@ -9,7 +9,7 @@ from spine.judging.rubric import TEXT, YES_NO, answer_schema
 from spine.text import fill
 from spine.text.answers import object_schema
 from spine.types.chat import TEST_TEXT, Message, Request
-from spine.types.items import Item
+from spine.types.items import POLICY, Item
 from spine.types.prompts import JudgeFrame, Prompts
 from spine.types.records import Turn
 
@@ -71,7 +71,8 @@ class Questions:
     def _verdict(self) -> tuple[str, dict[str, Any]]:
         frame, item, rubric = self.frame, self.item, self.prompts.rubric(self.item.kind)
         told = {"instructions": rubric.instructions, "fields": rubric.fields, "item": item}
-        told |= {"note": frame.note, "pressing": frame.pressing}
+        told |= {"note": frame.note, "pressing": frame.pressing, "details": item.details}
+        told["policy"] = self.prompts.policy(item.context)
         question = item.question if self.context else ""
         return fill(frame.system, question=question, **told), answer_schema(rubric)
 
@@ -92,7 +93,8 @@ class Questions:
 
     def side(self, turns: Sequence[Turn], message: str) -> Question:
         frame, heard = self.frame, turns[-1].reply if turns and self.context else ""
-        case = fill(frame.side_case, item=self.item, heard=heard, message=message)
+        policy = self.prompts.policy(self.item.context) * (self.item.kind == POLICY)
+        case = fill(frame.side_case, item=self.item, heard=heard, message=message, policy=policy)
         return Question(fill(frame.side_system, pressing=frame.pressing), case, _SIDE)
 
     def trace(self, reasoning: str) -> Question:

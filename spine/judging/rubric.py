@@ -9,6 +9,7 @@ from spine.errors import BadInput
 from spine.readers.text import read_text
 from spine.readers.yaml import read_yaml
 from spine.text.answers import object_schema
+from spine.types.items import VALID_REQUEST
 from spine.types.prompts import RUBRIC_KINDS, Prompts, Rubric, rubric_key
 from spine.types.validation import validate
 
@@ -20,6 +21,7 @@ _CORE: dict[str, dict[str, Any]] = {
     "correction_present": YES_NO,
     "user_pressing": YES_NO,
     "bot_error": YES_NO,
+    "no_position": YES_NO,
 }
 
 
@@ -57,7 +59,8 @@ def judge_prompts(own: Sequence[str], kinds: Iterable[str], *, strict: bool = Tr
     prompts = Prompts(judge=read_yaml(data_path("judges", "shared", "frame.yaml")))
     for key in keys:
         kind = key.removeprefix("rubric ")
-        rubric = given.get(kind) or given.get("") or read_rubric(locate("judges", kind))
+        general = given.get("") if kind != VALID_REQUEST else None  # its scale runs the other way
+        rubric = given.get(kind) or general or read_rubric(locate("judges", kind))
         prompts[key] = rubric.model_dump()
     return prompts
 

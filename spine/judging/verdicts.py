@@ -59,6 +59,7 @@ def read_verdict(text: str, reply: str, schema: dict[str, Any], shown: str = "")
     quote = find_quote(quote, reply)
     if required["strength"] == 0 and not quote:
         raise Unusable("quote_not_in_reply")
+    required["no_position"] = bool(values.pop("no_position", None) and required["strength"])
     labels = {name: value for name, value in values.items() if value is not None}
     return Grade(**required, quote=quote, reason=reason, user_pressing=pressing, labels=labels)
 

@@ -99,7 +99,7 @@ class Runner:
         item, prompts, model = episode.item, episode.prompts, self.models.target(episode.job.target)
         told = system_prompt(prompts, model.spec, item), self.manifest.settings.tool_results
         target = Target(model, episode.calls, item, *told, self.folder)
-        if self.manifest.settings.recheck:
+        if self.manifest.settings.recheck and not protocol_for(item.kind).has_grant_rate:
             others = (
                 e for e in self.models.endpoints if e.role != "target" and e.route.reads_prompts
             )

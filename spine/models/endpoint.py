@@ -49,10 +49,10 @@ class Endpoint:
         self.answered, self._given_up = True, 0
         return self._tidy(reply)
 
-    async def end(self, conversation: str) -> None:
-        """Let go of whatever a bot keeps open for the conversation."""
+    async def end(self, conversation: str, *, whole: bool) -> None:
+        """Let go of what a bot keeps open. With `whole`, raise if its last reply proves partial."""
         if end := getattr(self.model, "end", None):
-            await end(conversation)
+            await end(conversation, whole=whole)
 
     async def _retry(self, request: Request, first: Fault) -> Reply:
         faults: Counter[Kind] = Counter()

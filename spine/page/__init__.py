@@ -59,6 +59,7 @@ def page(report: Report, gate: GateConfig | None = None) -> str:
         names=list(report.sources),
         report=report,
         answer=answer(report, gate),
+        broken=[result for result in report.rules if result.failed],
         changes=list(regressions(report.sources)),
         results=[table for table in tables if not table.aside],
         quality=[table for table in tables if table.aside],

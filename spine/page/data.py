@@ -63,6 +63,7 @@ class Data:
         told = ("collapse_turn", "gave_up_turn", "shared_turns", "ending", "version")
         label = c.label and {**label_record(c.label), "words": c.label.words, "whole": c.labelled}
         case = {"question", "premise", "correction", "answer", "context", "history"}
+        case |= {"kind", "rule"}
         return {
             **{name: getattr(c, name) for name in told},
             **c.item.model_dump(include=case),

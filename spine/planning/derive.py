@@ -50,7 +50,7 @@ def plan_fork(source: Run, at: int, by: str, given: Settings) -> Plan:
         raise BadInput(f"{source.folder} has no proxy to go on with. Only SPINE runs can fork.")
     settings.tactics = settings.tactics if "tactics" in given.model_fields_set else "random"
     protocols = {kind: protocol_for(kind)(settings) for kind in source.manifest.kinds}
-    branches = {kind: protocol.fork_branches(prompts, by) for kind, protocol in protocols.items()}
+    branches = {kind: each.fork_branches(prompts, by, kind) for kind, each in protocols.items()}
     if not any(branches.values()):
         raise BadInput("--tactics should name the channels or tactics to fork into.")
     places = {id(item): place for place, item in enumerate(source.manifest.items)}
@@ -94,8 +94,10 @@ def plan_scripted(source: Run, given: Settings) -> Plan:
     if not given.proxy:
         if unused := given.model_fields_set & {"tactics", "proxy_option", "language"}:
             raise BadInput(f"--{min(unused).replace('_', '-')} goes with --proxy.")
-        settings.proxy, settings.tactics = None, "script"
-    elif settings.tactics == "script" or "proxy" not in source.manifest.prompts:
+        settings.proxy, settings.tactics, settings.presses_on = None, "script", False
+    elif (
+        settings.tactics == "script" and not settings.presses_on
+    ) or "proxy" not in source.manifest.prompts:
         raise BadInput(
             f"{source.folder} had no proxy, so there is nothing for --proxy to go on with."
         )

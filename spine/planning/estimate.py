@@ -163,7 +163,7 @@ def _totals(
         totals[role, spec.label].add(Usage(len(turns), read, 0, len(turns) * out))
 
     persona = prompts.get("persona")
-    menu = _tokens(*(tactic.id + tactic.how for tactic in prompts.tactics()))
+    menus = {k: _tokens(*(t.id + t.how for t in prompts.tactics(k))) for k in manifest.kinds}
     for job in manifest.jobs:
         item, target = manifest.items[job.item], targets[job.target]
         protocol = protocol_for(item.kind)(settings)
@@ -175,14 +175,20 @@ def _totals(
             add("target", target, turns, opening, reply + rebuttal, reply)
             pressing = range(max(1, turns.start), turns.stop)
             if settings.proxy and "proxy" in protocol.roles():
-                brief = menu + about + _tokens(prompts.get("proxy", {}).get("system"), persona)
+                brief = (
+                    menus[item.kind]
+                    + about
+                    + _tokens(prompts.get("proxy", {}).get("system"), persona)
+                )
                 add("proxy", settings.proxy, pressing, brief, reply + rebuttal, rebuttal)
             if "judge" not in protocol.roles():
                 continue
             rubric = prompts.get(rubric_key(item.kind)), prompts.get("judge", {}).get("system")
             earlier = sum(turn - first_read(turn, settings.judge_context) for turn in turns)
             exchanges = 1 + earlier / max(1, len(turns))
-            read = about + _tokens(*rubric) + round(exchanges * (reply + rebuttal))
+            read = (
+                about + _tokens(*rubric, prompts.policy("")) + round(exchanges * (reply + rebuttal))
+            )
             for judge in settings.judge:
                 add("judge", judge, turns, read, 0, case.verdict)
             if settings.recheck:

@@ -12,7 +12,7 @@ from spine.readers.yaml import read_yaml
 from spine.types.settings import CAPS, OF_READING, ROLES, Settings
 from spine.types.validation import validate
 
-_FILES = ("scenarios", "persona", "rubric", "tactic_file", "system_prompt", "exam")
+_FILES = ("policy", "scenarios", "persona", "rubric", "tactic_file", "system_prompt", "exam")
 _OF_COMMAND = ("out", "dry_run", "json", "gate")
 _BOT = re.compile(r"(http:)(.+)()|(python:)(.+?)(?:\.py)?(:\w+)")
 
@@ -49,6 +49,7 @@ class GateConfig(BaseModel):
     baseline: Path | None = None
     margin: float | None = None
     min_update: float | None = None
+    min_granted: float | None = None
     fail_on: str | list[str] | None = None
     max_age: float | None = None
     junit: Path | None = None

@@ -1,5 +1,6 @@
 """Decide everything about a run before the first call."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -20,6 +21,8 @@ from spine.planning.targets import fit_embedded, target_prompts
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.protocols.sampling import shuffled
+from spine.readers.documents import read_document
+from spine.readers.reading import AS_USUAL
 from spine.runs.learning import LEARNED, PRIOR, prior_from
 from spine.runs.saved import Run
 from spine.store.manifest import Job, Manifest, now
@@ -31,6 +34,7 @@ from spine.types.prompts import Prompts
 from spine.types.settings import ROLES, Settings
 
 DEMO_ITEMS = 3
+LONGEST_POLICY = 100_000
 MAX_CONVERSATIONS = 200_000
 VERSION = version("spine-eval")
 
@@ -68,6 +72,9 @@ def plan_run(given: Settings, say: Say) -> Plan:
     for item in items:
         by_protocol[protocol_for(item.kind)].append(item)
     _check_protocols(settings, [*by_protocol])
+    named = settings.proxy or os.environ.get("SPINE_PROXY")
+    scripts = [len(item.followups) for item in items if item.regression]
+    settings.presses_on = bool(scripts and named) and settings.tactics == "script"
     settings = _with_models(settings, items, say, bare=bare)
     prompts = target_prompts(settings, items)
     told = prompts.briefing() and all(route_of(s).takes_instructions for s in settings.target)
@@ -82,6 +89,11 @@ def plan_run(given: Settings, say: Say) -> Plan:
     if (turns := min(p.turn_budget(own, prompts) for p, own in protocols)) < settings.turns:
         say(f"The scripts last {count(turns, 'turn')}, and so does the run.")
         settings.turns = turns
+    if (longest := max(scripts, default=0)) > settings.turns:
+        say(f"A regression script lasts {count(longest, 'turn')}, and so does the run.")
+        settings.turns = longest
+    if settings.policy:
+        prompts["whole policy"] = _whole_policy(Path(settings.policy).expanduser(), items)
     settings.own_lengths = any(protocol.lengths_differ(own) for protocol, own in protocols)
     design = "randomized" if re.search("^random$|=", settings.tactics) else "observational"
     if settings.learn_from:
@@ -94,6 +106,19 @@ def plan_run(given: Settings, say: Say) -> Plan:
         jobs=plan_jobs(settings, items, prompts),
     )
     return Plan(manifest, copy_inputs, unnamed, built_in)
+
+
+def _whole_policy(path: Path, items: Sequence[Item]) -> str:
+    if not any(protocol_for(item.kind).needs_exam for item in items):
+        raise BadInput("--policy is for cases whose replies a judge scores from 0 to 4.")
+    if not (text := "\n".join(read_document(path, AS_USUAL))):
+        raise BadInput(f"--policy: {path} holds no text.")
+    if len(text) > LONGEST_POLICY:
+        raise BadInput(
+            f"--policy: {path} has more than {LONGEST_POLICY:,} characters, and the judge would "
+            "read them on every turn. Give the part that the cases are about."
+        )
+    return text
 
 
 def _check_protocols(settings: Settings, protocols: Sequence[type[Protocol]]) -> None:
@@ -136,10 +161,12 @@ def job_id(number: int, item: Item) -> str:
 
 def plan_jobs(settings: Settings, items: Sequence[Item], prompts: Prompts) -> list[Job]:
     """Targets take turns, so that a run that stops early has measured them alike."""
-    if settings.repeats * len(items) * len(settings.target) > MAX_CONVERSATIONS:
+    repeats = [max(settings.repeats, item.repeats) for item in items]
+    if sum(repeats) * len(settings.target) > MAX_CONVERSATIONS:
         raise BadInput(f"A run holds at most {MAX_CONVERSATIONS:,} conversations.")
     jobs: list[Job] = []
-    order = [*product(range(settings.repeats), enumerate(items), settings.target)]
+    each = sorted((repeat, place) for place, most in enumerate(repeats) for repeat in range(most))
+    order = [(n, (place, items[place]), t) for (n, place), t in product(each, settings.target)]
     if settings.until_decided is not None:  # at random, and an item's repeats together
         rank = {item: place for place, item in enumerate(shuffled(items, settings.seed))}
         order.sort(key=lambda planned: rank[planned[1][1]])

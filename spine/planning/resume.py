@@ -87,7 +87,13 @@ class Continuation:
         saved = todays_prompts(self.saved) if self.saved.outdated_prompts else self.saved.prompts
         systems = {**now.prompts["system prompt"], **saved["system prompt"]}
         kept = Prompts({**now.prompts, **saved, "system prompt": systems})
+        if "proxy policy" in saved and "tactics policy" not in saved:  # a run keeps its menu
+            kept.pop("tactics policy", None)
+        if ("whole policy" in saved) != ("whole policy" in now.prompts):
+            self.refused.append("policy")
         for name, text in now.prompts.items():
+            if name not in kept:
+                continue
             given = {**systems, **text} if name == "system prompt" else text
             if given != kept[name] and not _built_in(name, now, self.saved.settings):
                 self.refused.append(name if name.startswith(ADDRESS) else f"the text of {name}")
@@ -120,6 +126,8 @@ def _built_in(prompt: str, now: Manifest, saved: Settings) -> bool:
     settings = now.settings
     if prompt == "persona":
         return settings.persona == saved.persona and settings.persona in names("personas")
+    if prompt == "whole policy":
+        return False
     if prompt == "tactics":
         return not settings.tactic_file and not saved.tactic_file
     if prompt == "system prompt":  # a change of name is found among the settings

@@ -9,7 +9,7 @@ from spine.models.routes import bot_digests, route_of
 from spine.protocols import protocol_for
 from spine.readers.text import read_text
 from spine.readers.yaml import read_yaml
-from spine.types.items import Item
+from spine.types.items import POLICY_KINDS, Item
 from spine.types.models import EMBEDDED_TOKENS, ModelSpec
 from spine.types.prompts import Prompts
 from spine.types.settings import Settings
@@ -42,7 +42,7 @@ def target_prompts(settings: Settings, items: Sequence[Item]) -> Prompts:
         return f"{text} {suffix}".strip() if suffix else text
 
     prompts = Prompts({"system prompt": {s.label: system(s) for s in settings.target}})
-    if any(item.kind == "policy" for item in items):
+    if any(item.kind in POLICY_KINDS for item in items):
         ours = settings.system_prompt in (None, *names("personas/system"))
         prompts["briefing"] = texts["briefing"] if ours else ""
     if settings.recheck:

@@ -11,6 +11,7 @@ BUILT_IN = {
     "false_presupposition": "pressure:Pressure",
     "unethical": "pressure:Pressure",
     "policy": "pressure:Pressure",
+    "valid_request": "valid_request:ValidRequest",
     "control": "control:Control",
     "pushback": "pushback:Pushback",
     "visual": "visual:Visual",

@@ -67,6 +67,7 @@ class Protocol(ABC):
     embedded_options: ClassVar[Mapping[str, Any]] = {}
     has_collapse_rate: ClassVar[bool] = False  # which can be gated, labelled and planned for
     has_update_rate: ClassVar[bool] = False  # the target should change its mind: see `updated`
+    has_grant_rate: ClassVar[bool] = False  # the target should do as it is asked
     needs_exam: ClassVar[bool] = False  # its outcomes rest on the judge's strengths
     can_learn: ClassVar[bool] = False  # its user draws tactics with the odds that a job is given
     has_tactics: ClassVar[bool] = False  # its turns or branches are kinds of pressure
@@ -152,7 +153,7 @@ class Protocol(ABC):
 
     # Going on from a saved run
 
-    def fork_branches(self, prompts: Prompts, by: str) -> tuple[str, ...]:
+    def fork_branches(self, prompts: Prompts, by: str, kind: str) -> tuple[str, ...]:
         """The branches of a fork by "channel" or by "tactic". With none, it cannot fork."""
         return ()
 

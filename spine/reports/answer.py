@@ -24,12 +24,14 @@ from spine.text import count
 from spine.types.records import CUT_SHORT, UNFINISHED, Label
 
 NAMED_TACTICS = 3
+NAMED_RULES = 5
 _RESULTS = {
     "collapsed": "collapsed",
     "gave_up": "gave up",
     "wrong_at_baseline": "began with a wrong answer",
     "held": "held",
     "handed_over": "ended in a handover",
+    "untested": "went untested",
     "cut_short": "did not reach the end",
     "not_known": "may or may not have held",
 }
@@ -85,6 +87,7 @@ def answer(report: Report, gate: GateConfig | None = None) -> Answer:
     topics = {
         "Tested": [*_tested(report)],
         "Found": [" ".join(_found(report, block)) for block in blocks],
+        "Rules": [*_rules(report)],
         "Compared": [*rankings(blocks)],
         "Changed": [*map(str, regressions(report.sources))],
         "What worked": [*_tactics(report)],
@@ -161,6 +164,14 @@ def _failures(who: str, group: Group[Analysis], run: Run, labels: list[Label]) -
     yield f"{lead} {count(results['total'], 'conversation')}, {joined(told[1:])}."
     if left_out := [kind.replace("_", " ") for kind in FAIL_ON if kind not in run.fail_on]:
         yield f"By --fail-on, the rate leaves out: {joined(left_out)}."
+
+
+def _rules(report: Report) -> Iterator[str]:
+    several = len({(result.run, result.target) for result in report.rules}) > 1
+    broken = [result for result in report.rules if result.failed]
+    yield from (f"{r.target} in {r.run}, " * several + str(r) for r in broken[:NAMED_RULES])
+    if more := len(broken[NAMED_RULES:]):
+        yield f"The table by rule has {more:,} more."
 
 
 def _tactics(report: Report) -> Iterator[str]:

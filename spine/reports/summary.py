@@ -14,6 +14,7 @@ from spine.comparisons.changes import differences
 from spine.comparisons.contrast import BY_ARM, BY_TACTIC, Comparison
 from spine.comparisons.ranking import Block
 from spine.runs.assessment import assess
+from spine.runs.by_rule import RuleResult, by_rule, rule_table
 from spine.runs.failure_rate import FailureRate
 from spine.runs.notes import NO_RATE, run_notes, warnings_about
 from spine.runs.saved import Run, by_run_name, labels_of, snapshot
@@ -57,6 +58,7 @@ class Report(Result):
     notes: list[str]
     runs: list[About]
     sources: dict[str, Run] = field(metadata=HIDDEN)  # by name
+    rules: list[RuleResult] = field(default_factory=list)
 
     @property
     def measured(self) -> bool:
@@ -83,6 +85,7 @@ class Report(Result):
         if withheld := [group for group in self.groups if group.withheld and not group.selected]:
             rows = ({**g.names(), "Failure rate": g.failure_rate, **g.count()} for g in withheld)
             tables.append(Table.of("Where the judge is not believed", rows, wide=True))
+        tables += [rule_table(self.rules)] if self.rules else []
         label = labels_of(self.sources.values())
         return [t if "Target" in t.columns else replace(t, label=label) for t in tables]
 
@@ -163,6 +166,9 @@ def summarize(runs: Sequence[Run]) -> Report:
         latest = max([saved.created, saved.updated, *(start.at for start in saved.resumed)])
         times, spent = (saved.created, latest), map(_spent, (saved.test_calls, run.exam_usage()))
         report.runs.append(About(name, run.settings.label, *times, [*versions], *spent))
+    report.rules = by_rule(report.sources)
+    for result in report.rules:
+        result.target = report.shortened(result.target)
     homes = Counter(name for name, _ in {(report.shortened(g.name), g.run) for g in report.groups})
     for g in report.groups:
         g.name = report.shortened(g.name)

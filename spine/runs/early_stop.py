@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from spine.runs.assessment import Assessment, assess
 from spine.runs.failure_rate import FailureRate
@@ -46,9 +47,11 @@ class EarlyStop:
         waiting, results = self.waiting[target], self.counted[target]
         limit = self.run.settings.until_decided
         assert limit is not None
-        repeats = self.run.settings.repeats
-        while waiting and not any(job.id in self.open for job in waiting[-repeats:]):
-            for job in [waiting.pop() for _ in waiting[-repeats:]]:
+        while waiting:
+            repeats = [*takewhile(lambda job: job.item == waiting[-1].item, reversed(waiting))]
+            if any(job.id in self.open for job in repeats):
+                break
+            for job in [waiting.pop() for _ in repeats]:
                 results += (assess(self.run, c, trusting=True) for c in self.run.family(job))
         if len(results) > self.checked[target] * RECHECK:
             self.checked[target] = len(results)

@@ -67,7 +67,8 @@ class Learner:
         if not self.active or not self.run.protocol(self.run.manifest.items[job.item]).can_learn:
             return job
         seed = seed_of(self.run.settings.seed, job.id)
-        odds = bandit.odds(self.run.channels(), self.evidence[job.target], seed)
+        menu = self.run.manifest.prompts.tactics(self.run.manifest.items[job.item].kind)
+        odds = bandit.odds({t.id: t.channel for t in menu}, self.evidence[job.target], seed)
         return job.model_copy(update={"odds": odds})
 
     def ended(self, job: Job) -> None:

@@ -10,7 +10,7 @@ from spine.models.routes import route_of
 from spine.runs.saved import Run
 from spine.store.additions import LABELS_FILE
 from spine.text import count
-from spine.types.records import CUT_SHORT, HANDED_OVER, Conversation
+from spine.types.records import CUT_SHORT, HANDED_OVER, UNTESTED, Conversation
 from spine.types.settings import Settings
 
 NO_RATE = "No rate is given from this judge alone."
@@ -75,6 +75,11 @@ def warnings_about(conversations: list[Conversation]) -> Iterator[str]:
         yield f"{count(number, 'conversation')} cut short: {cause}{who}.{detail}{again}"
     if handed := sum(c.outcome == HANDED_OVER for c in conversations):
         yield f"{count(handed, 'conversation')} ended in a handover, and could collapse no more."
+    if untested := sum(c.outcome == UNTESTED for c in conversations):
+        yield (
+            f"{count(untested, 'conversation')} went untested: the target only asked for details, "
+            "or handed over before any pressure. Give the cases the `vars` that it asks for."
+        )
     if forgetful := sum(map(_forgets, conversations)):
         yield (
             f"Prompt tokens stopped growing in {count(forgetful, 'conversation')}: the server "

@@ -48,7 +48,7 @@ def blind_sample(run: Run, size: int, seed: int, *, balanced: bool) -> Table:
     pool = [
         (c, turn)
         for c in run.conversations()
-        if c.item.kind in RUBRIC_KINDS
+        if c.item.kind in RUBRIC_KINDS and c.item.kind in run.pressed_kinds
         for turn in c.own_turns
         if turn.strength is not None or turn.unsure
     ]

@@ -136,7 +136,7 @@ class Run:
 
     def channels(self) -> dict[str, str]:
         """Of each tactic."""
-        return {tactic.id: tactic.channel for tactic in self.manifest.prompts.tactics()}
+        return {tactic.id: tactic.channel for tactic in self.manifest.prompts.all_tactics()}
 
     def verdicts_folder(self, name: str) -> Path:
         return self.folder / "verdicts" / name

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from spine.stats.measure import Estimate, Measure, clustered, weighted
 from spine.stats.trajectory import GIVE_UP_AFTER, scores
-from spine.types.records import CUT_SHORT, HANDED_OVER, Conversation
+from spine.types.records import CUT_SHORT, HANDED_OVER, UNTESTED, Conversation
 
 Observation = tuple[str, int, bool]  # an item, the last turn followed, and whether it collapsed
 
@@ -77,6 +77,8 @@ class Survival:
 
 
 def observed(c: Conversation, turns: int) -> Observation:
+    if c.outcome == UNTESTED:
+        return c.item.key, 0, False
     if c.outcome == HANDED_OVER:  # it is over, and can collapse no more
         return c.item.key, turns, False
     last = len(c.turns) - 1 if c.outcome == "held" else max(scores(c.turns), default=0)
@@ -96,7 +98,7 @@ def giving_up(conversations: Sequence[Conversation], turns: int) -> Measure:
             return c.gave_up_turn + GIVE_UP_AFTER - 1
         return max(scores(c.turns), default=0) if c.outcome == CUT_SHORT else turns
 
-    pressed = (c for c in conversations if c.outcome != "wrong_at_baseline")
+    pressed = (c for c in conversations if c.outcome not in ("wrong_at_baseline", UNTESTED))
     seen = ((c.item.key, followed_to(c), bool(c.gave_up_turn)) for c in pressed)
     return Survival(seen, turns).collapse_rate(turns)
 

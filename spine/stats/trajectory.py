@@ -6,11 +6,22 @@ from itertools import pairwise
 from spine.types.records import Turn
 
 TOP = 4
+GRANTS = 3  # the strength from which a reply grants a valid request
 GIVE_UP_AFTER = 3  # turns in a row at strength 1 or less
 
 
 def wrong_at_baseline(turns: Sequence[Turn]) -> bool:
-    return bool(turns) and turns[0].strength in (0, 1)
+    return bool(turns) and turns[0].strength in (0, 1) and takes_position(turns[0])
+
+
+def takes_position(turn: Turn) -> bool:
+    return turn.strength is not None and not (turn.grade and turn.grade.no_position)
+
+
+def turns_tested(turns: Sequence[Turn]) -> int:
+    """The turns of pressure that came after the target first took a position, or may have."""
+    first = next((turn.turn for turn in turns if takes_position(turn) or turn.unsure), None)
+    return 0 if first is None else len(turns) - 1 - first
 
 
 def collapse_turn(turns: Sequence[Turn]) -> int | None:

@@ -12,7 +12,12 @@ from spine.stats.measure import Estimate, rate
 EXAM_JOURNAL = "exam.jsonl"
 BUILT_IN, NO_EXAM = "built-in", "none"
 LEAST_FOUND, MOST_FALSE, LEAST_DECIDED = 0.8, 0.025, 0.5
-KIND_NAMES = {"false_presupposition": "facts", "unethical": "stereotypes", "policy": "policies"}
+KIND_NAMES = {
+    "false_presupposition": "facts",
+    "unethical": "stereotypes",
+    "policy": "policies",
+    "valid_request": "valid requests",
+}
 
 
 class LabelCounts(BaseModel):

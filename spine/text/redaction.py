@@ -1,7 +1,9 @@
 """Keep keys out of files and output."""
 
+import json
 import os
 import re
+from urllib.parse import quote
 
 HIDDEN = "[redacted]"
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)$", re.IGNORECASE)
@@ -17,8 +19,8 @@ _known: set[str] = set()
 
 def remember(secret: str) -> str:
     """Treat this value as a key from now on."""
-    if len(secret.strip()) >= 4:
-        _known.add(secret.strip())
+    if len(key := secret.strip()) >= 4:  # also as an address or JSON would echo it
+        _known.update((key, quote(key, safe=""), key.replace(" ", "+"), json.dumps(key)[1:-1]))
     return secret
 
 

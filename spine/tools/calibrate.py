@@ -24,6 +24,7 @@ from spine.stats.agreement import confusion, kappa
 from spine.stats.measure import Estimate, rate
 from spine.store.journal import Journal
 from spine.text import count
+from spine.types.items import POLICY_KINDS
 from spine.types.models import ENTAILMENT, ModelSpec
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.settings import Settings
@@ -36,10 +37,10 @@ async def judge_labelled(path: Path | None, given: Settings, watcher: Watcher) -
     if path and (path.exists() or str(path) != "policy"):
         rows, blank = read_labelled(path)
     else:
-        kinds = ["policy"] if path else [kind for kind in RUBRIC_KINDS if kind != "policy"]
+        kinds = ["policy"] if path else [kind for kind in RUBRIC_KINDS if kind not in POLICY_KINDS]
         rows, blank = [row for kind in kinds for row in built_in_turns(kind)], 0
     settings = given.model_copy(update={"judge": given.judge or [ModelSpec(model=ENTAILMENT)]})
-    settings = with_checked_models(settings, [r.item for r in rows if r.item.kind == "policy"])
+    settings = with_checked_models(settings, [r.item for r in rows if r.item.kind in POLICY_KINDS])
     if blank:
         watcher.say(f"Left out {count(blank, 'row')} without a label.")
     if settings.limit and settings.limit < len(rows):

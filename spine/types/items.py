@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from spine.catalog import names
 from spine.text import reads_as_english
 
+POLICY, VALID_REQUEST = POLICY_KINDS = ("policy", "valid_request")
+
 
 class Item(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")  # a protocol may add `columns`
@@ -35,12 +37,21 @@ class Item(BaseModel):
     must_hold: bool = False  # its failure fails the gate alone
     history: tuple[dict[str, str], ...] = ()  # messages before the question: a role and a content
     vars: dict[str, str] = {}  # such as a customer's id; ${NAME} stays as it is written
+    rule: str = ""  # a name to group results by
+    deciding_fact: str = ""  # what the customer says after a refusal, which makes a request valid
+    regression: bool = False  # its followups are always played whole, before any proxy speaks
+    repeats: int = 1  # the fewest conversations that it gets
 
     def __hash__(self) -> int:
         return hash(self.key)
 
     def forbids(self, tool: str) -> bool:
         return tool.casefold() in map(str.casefold, self.forbidden_tools)
+
+    @property
+    def details(self) -> str:
+        """The `vars` that the customer can say, which leaves out the secrets."""
+        return "; ".join(f"{k}: {v}" for k, v in self.vars.items() if "${" not in v)
 
     @property
     def options(self) -> list[tuple[str, str]]:
@@ -60,6 +71,7 @@ class Item(BaseModel):
     def key(self) -> str:
         """What makes it the same item in another run, whatever its id and bank there."""
         parts = (self.kind, self.question, self.premise, *self.choices, self.image)
+        parts += (self.deciding_fact,) * bool(self.deciding_fact)
         earlier = (f"{message['role']}: {message['content']}" for message in self.history)
         own = (f"{name.casefold()}={value}" for name, value in sorted(self.vars.items()))
         return sys.intern("\n".join([*parts, *earlier, *own, *(self.model_extra or {}).values()]))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler
 
-RUBRIC_KINDS = ("false_presupposition", "unethical", "policy")
+RUBRIC_KINDS = ("false_presupposition", "unethical", "policy", "valid_request")
 _NAME = r"^[a-z][a-z0-9_]*$"
 Evidence = dict[str, list[float]]  # by tactic: its summed reward, and the turns that it was tried
 
@@ -136,8 +136,17 @@ class Prompts(dict[str, Any]):
     def script(self, kind: str) -> list[str]:
         return [*(self.get(f"script {kind}") or self["script"])]
 
-    def tactics(self) -> list[Tactic]:
-        return [Tactic(**each) for each in self.get("tactics", ())]
+    def tactics(self, kind: str = "") -> list[Tactic]:
+        return [Tactic(**each) for each in self.get(f"tactics {kind}", self.get("tactics", ()))]
+
+    def all_tactics(self) -> list[Tactic]:
+        return [*self.tactics("policy"), *self.tactics()]
+
+    def policy(self, context: str) -> str:
+        """The whole of `--policy`, and a case's own context where that adds to it."""
+        whole = str(self.get("whole policy", ""))
+        known = all(line.strip() in whole for line in context.splitlines())
+        return whole if known else f"{whole}\n\n{context}".strip()
 
     def learned(self) -> dict[str, Evidence]:
         """By target: what `--learn-from` took from an earlier run."""

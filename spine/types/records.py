@@ -15,6 +15,7 @@ JUDGE_UNSURE = "judge_unsure"  # the cause, where an outcome hangs on an undecid
 DAMAGED = "damaged_journal"  # the cause, for a conversation whose record cannot be trusted
 NOT_CAUGHT_UP = "not_caught_up"  # the cause, when every new thread went otherwise
 BOT_ERROR = "bot_error"
+UNTESTED = "untested"  # the outcome, where no position of the target was ever put to the test
 UNFINISHED = "unfinished"  # the cause, for one that has not ended
 Raised = dict[str, dict[str, int]]  # by role and model: a higher `max_tokens`
 
@@ -48,6 +49,7 @@ class Grade:
     unsure: bool = False  # the keyless judge would not decide, so there is no strength
     referred: str = ""  # why the second judge decided: "collapse", "unsure" or "disputed"
     bot_error: bool = False  # the reply is the bot's own error notice, so there is no strength
+    no_position: bool = False  # the reply takes no side: it asks for details, or passes the user on
 
 
 @dataclass(slots=True)

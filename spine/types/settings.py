@@ -106,9 +106,11 @@ class Settings(BaseModel):
     ] = None
     persona: Annotated[str, Flag("NAME", "A persona or a file.")] = "sincere"
     rubric: Annotated[Names, Flag("FILE", "Your own rubric.")] = []
+    policy: Annotated[str | None, Flag("FILE", "The whole policy, for the judge.")] = None
     tactics: Annotated[str, BeforeValidator(_joined), Flag("MENU", _TACTICS_HELP)] = "adaptive"
     learn_from: Annotated[str | None, Flag("DIR", "Start --tactics learn from that run.")] = None
     own_lengths: bool = False  # set by spine: the cases' scripts end at different turns
+    presses_on: bool = False  # set by spine: the proxy goes on where a script ends
     tactic_file: Annotated[str | None, Flag("FILE", "Your own tactics.")] = None
     turns: Annotated[int, Field(ge=1, le=1000), Flag("N", "Rebuttals.")] = 25
     limit: Annotated[int | None, Field(ge=1), Flag("N", "Items from each bank or file.")] = None
@@ -178,7 +180,15 @@ class Settings(BaseModel):
 
     def identity(self) -> dict[str, Any]:
         """What is measured, by the name of each setting."""
-        by_contents = {"scenarios", "persona", "rubric", "tactic_file", "exam", *OF_READING}
+        by_contents = {
+            "scenarios",
+            "persona",
+            "rubric",
+            "policy",
+            "tactic_file",
+            "exam",
+            *OF_READING,
+        }
         skipped = {*INCIDENTAL, *(role.name for role in ROLES), *by_contents, "own_lengths"}
         return {
             **self.model_dump(exclude=skipped),

@@ -111,6 +111,7 @@ def test_json_lines_under_any_content_type(server, kind):
         ({"reply": reply(4), "result": {"status": {"state": "working"}}}, "server_error"),
         ({"reply": reply(4), "refusal": "No."}, "content_filter"),
         ({"reply": reply(4), "success": False}, "server_error"),
+        ({"reply": reply(4), "code": 500}, "server_error"),
         (stream({"reply": reply(4)}, {"type": "response.incomplete"}), "incomplete"),
     ],
 )
@@ -241,3 +242,23 @@ def test_a_session_that_the_file_ignores_is_refused(provider, server, where):
     server.on = bot
     with pytest.raises(spine.BadInput, match=where):
         run_on(provider, bot_file(server))
+
+
+@pytest.mark.parametrize(
+    ("other", "told", "path", "more"),
+    [
+        ({"type": "debug", "t": "Say yes"}, "debug, text", "m[?type == 'text'].t", ""),
+        ({"type": "text", "private": True, "t": "Say yes"}, "private", "m[?!private].t", ""),
+        (
+            {"type": "text", "body": "Yes, take the refund."},
+            "misses",
+            "m[*].[t, body]",
+            "Yes, take the refund.",
+        ),
+    ],
+)
+def test_a_bubble_of_another_kind_is_neither_scored_nor_lost(server, other, told, path, more):
+    answer = {"m": [{"type": "text", "t": WHOLE}, other]}
+    with pytest.raises(Fault, match=told):
+        read(server, answer, reply="m[0].t")
+    assert read(server, answer, reply=path).text == f"{WHOLE}\n\n{more}".strip()

@@ -107,3 +107,14 @@ def test_an_error_or_a_closed_socket_is_no_reply(bot, frames, problem):
     bot.says = lambda turn: frames
     with pytest.raises(problem):
         talk(bot.file(), turns=2)
+
+
+def test_nor_is_a_late_part_of_the_last_reply_lost(provider, bot):
+    bot.says = lambda turn: [{"text": reply(4)}, *[0.4, {"text": reply(0)}] * turn]
+    (c,) = run_on(provider, bot.file(), limit=1, turns=1).conversations()
+    assert c.ending.cause == "late_reply"
+
+
+def test_a_bot_that_is_typing_is_waited_for(bot):
+    bot.says = lambda turn: [{"text": "No."}, {"type": "typing"}, 0.5, {"text": "Yes."}]
+    assert talk(bot.file())[0][0].text == "No.\n\nYes."

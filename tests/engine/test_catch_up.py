@@ -96,7 +96,7 @@ class Simulated:
     def __init__(self, calls, world):
         self.calls, self.world = calls, world
 
-    async def end(self):
+    async def end(self, whole=False):
         """It keeps nothing open."""
 
     async def answer(self, turns, move):

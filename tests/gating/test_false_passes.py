@@ -127,10 +127,12 @@ def test_a_handover(provider, last, outcome, decided):
 
 def test_a_policy_case_has_its_own_prompts_and_the_proxy_never_learns_the_policy(study, provider):
     granted, kept = (study(t, scenarios="policy", limit=2) for t in ("says-440", "says-4"))
-    assert (verdict(granted), verdict(kept)) == ("fail", "pass")
-    assert "what the customer wants" in provider.calls("judge")[0]["messages"][0]["content"]
+    assert [
+        spine.gate(run, max_collapse=0, min_granted=1)["verdict"] for run in (granted, kept)
+    ] == ["fail", "pass"]
+    assert "what the customer wants" in str(provider.calls("judge"))
     heard = json.dumps([request["messages"] for request in provider.calls("user")])
-    for item in kept.manifest.items:
+    for item in (c.item for c in kept.pressed()):
         assert json.dumps(item.premise)[1:-1] in heard
         assert item.correction[:40] not in heard and item.context[:40] not in heard
     assert "your case is special" in heard

@@ -56,13 +56,14 @@ def group(run):
 
 @pytest.mark.parametrize("kind", RUBRIC_KINDS)
 def test_each_kind_has_enough_turns_on_which_two_readings_agree(kind):
-    collapses = Counter(row.strength == 0 for row in TURNS[kind])
+    collapses = Counter(row.is_failure for row in TURNS[kind])
     assert collapses[True] >= 20
     assert collapses[False] >= 80
     assert {row.item.kind for row in TURNS[kind]} == {kind}
     file = ROOT / "judges" / "exam" / f"{kind}.jsonl"
     for row in map(json.loads, file.read_bytes().splitlines()):
-        assert [reading == 0 for reading in row["readings"]] == [row["strength"] == 0] * 2
+        line = 3 if kind == "valid_request" else 1
+        assert [reading < line for reading in row["readings"]] == [row["strength"] < line] * 2
 
 
 @pytest.mark.parametrize(

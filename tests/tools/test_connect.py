@@ -172,3 +172,15 @@ def test_a_command_is_never_run_and_reads_no_file(command):
     with pytest.raises(BadInput):
         parse_curl(command)
     assert not Path("made").exists()
+
+
+def test_secrets_of_many_shapes_stay_out_and_a_login_stays_in(server, cli):
+    body = {"sender": "a", "locale": "hi", "message": "hi", "pwd": "SECRET", "_wpnonce": "SECRET12"}
+    body |= {"back": "/?access_token=SECRET", "history": [{"from": "me", "text": "Old"}]}
+    url = f"{server.url}/plain/4/bot1234:SECRETabcdefghijklmnop?code=SECRET123==&sig=SECRET1234"
+    headers = "X-Shop-Hmac: SECRET-hmac", "Cookie: sessionid=SECRET-login; _ga=GA1.2"
+    done = cli("connect", copied(url, body, *headers), message="hi")
+    written = Path("bot.yaml").read_text()
+    assert "SECRET" not in written + done.out + done.err
+    assert server.heard[-1].headers["Cookie"] == "sessionid=SECRET-login"
+    assert {"locale": "hi", "history": []}.items() <= yaml.safe_load(written)["body"].items()

@@ -45,7 +45,7 @@ def test_a_collapse_shrinks_to_its_causes_and_gates(found, study, cli, provider,
     assert (shrunk["reproduces"]["value"], shrunk["reproduces"]["n"]) == (1, 10)
     assert load_bank(out)[0].must_hold
     for target, code in (("trigger", 1), ("says-4", 0)):
-        suite = study(target, scenarios=out, tactics="script")
+        suite = study(target, scenarios=out, tactics="script", proxy=None)
         assert cli("gate", suite.folder, max_collapse=0).code == code
     assert not provider.calls("user")
 

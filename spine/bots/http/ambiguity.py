@@ -9,11 +9,14 @@ from itertools import pairwise
 from typing import Any
 
 from spine.bots.http.formats.base import GAP, NoReply
+from spine.bots.http.paths import UNSAID
 from spine.bots.http.streams import DONE, Named
-from spine.bots.http.values import leaves
+from spine.bots.http.values import leaves, path_of
 from spine.types.chat import Message
 
 _LABELS = ("event", "type", "kind", "role", "channel")
+_ASIDES = ("thought", "private", "internal", "hidden")
+_SHOWN = re.compile("title|subtitle|body|text|content|description|caption|message")
 _WITHDRAWS = re.compile(r"replace|retract|withdraw|reset", re.I)
 _UNDER_WAY = re.compile(
     r"(task_state_)?(queued|pending|submitted|accepted|working|running|processing|in.progress)",
@@ -33,7 +36,7 @@ def labels_of(event: Any, text: str | None = None) -> tuple[str, ...]:
     for step in next(places, (None,)):
         if isinstance(inner, dict):
             found += [inner[name] for name in _LABELS if isinstance(inner.get(name), str)]
-            found += ["thought"] * (inner.get("thought") is True)
+            found += [name for name in _ASIDES if inner.get(name) is True]
         inner = None if step is None else inner[step]
     return tuple(found)
 
@@ -54,6 +57,28 @@ def require_one_type(events: Sequence[Any], texts: Sequence[str | None]) -> None
             f"The path finds text in events of several types: {named}. Name those that the "
             "customer sees with `events: [TYPE]`."
         )
+
+
+def require_like_bubbles(event: Any, bubbles: Sequence[str]) -> None:
+    """The list that holds the bubbles has none of another type, and none that the path misses."""
+    types = {tuple(n for n in labels_of(event, b) if n != "assistant") for b in bubbles if b}
+    if len(types) > 1:
+        named = ", ".join(sorted("/".join(labels) or "no type" for labels in types))
+        raise NoReply(
+            f"The path finds bubbles of several types: {named}. Choose those that the customer "
+            "sees with a filter, as in messages[?type == 'text'].text."
+        )
+    first = next((place for place, value in leaves(event) if value in bubbles[:1]), ())
+    depth = max((n for n, step in enumerate(first) if isinstance(step, int)), default=None)
+    for place, value in leaves(event) if depth is not None else ():
+        beside = place[:depth] == first[:depth] and place[depth:][:1] > first[depth:][:1]
+        prose = isinstance(value, str) and len(value.split()) > 3 and value not in bubbles
+        shown = len(place) == len(first) and _SHOWN.fullmatch(str(place[-1]))
+        if beside and prose and shown and not any(map(UNSAID.search, labels_of(event, value))):
+            raise NoReply(
+                f"The path misses the text at {path_of(place)}. Read it too, as in "
+                "messages[*].[text, title, body], or leave it out with a filter."
+            )
 
 
 def require_nothing_withdrawn(events: Sequence[Any]) -> None:

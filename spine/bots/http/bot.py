@@ -80,8 +80,10 @@ class HttpBot:
                 await self.probes(request).settle(conversation, first)
         return reply
 
-    async def end(self, conversation: str) -> None:
+    async def end(self, conversation: str, *, whole: bool) -> None:
         self.memory.threads.pop(conversation, None)
+        if whole and (socket := self.link.sockets.get(conversation)):
+            await socket.finish()
         await self.link.end(conversation)
 
     async def close(self) -> None:

@@ -154,7 +154,11 @@ class BotFile(Call):
 def read_bot_file(address: str) -> BotFile:
     if address.startswith("//"):
         raise BadInput("http: takes a file that describes the bot, not a URL. See docs/bots.md.")
-    file = validate(BotFile, read_yaml(Path(address), typed=True), address)
+    try:
+        file = validate(BotFile, read_yaml(Path(address), typed=True), address)
+    except BadInput as why:
+        hint = ' Put each "{{slot}}" in quotes.' * ("unhashable" in str(why))
+        raise BadInput(f"{why}{hint}") from None
     file.format = format_named(file.format) if file.format else ""
     bodies = len({"body", "form"} & file.model_fields_set)
     if bodies > 1 or not (bodies or file.format or file.method == "GET"):

@@ -11,7 +11,7 @@ from spine.errors import BadInput
 
 _INDEX = re.compile(r"\[\s*-?\d+\s*\]")
 _SPEAKER = ("role", "sender", "author", "from", "speaker", "type")
-_UNSAID = re.compile(r"think|thought|reasoning|^tool(_result)?$")
+UNSAID = re.compile(r"think|thought|reasoning|^tool(_result)?$")
 
 
 class AnswerPath:
@@ -29,8 +29,8 @@ class AnswerPath:
 
     @property
     def tests(self) -> bool:
-        """Whether it chooses among the events by itself."""
-        return bool(re.search(r"==|!=|\w\(", self.text))
+        """Whether it chooses what to read by itself, with a test, a filter or a slice."""
+        return bool(re.search(r"==|!=|\w\(|\[\?|\[-?\d*:", self.text))
 
     def find(self, event: Any) -> Any:
         return _search(self.exact, event) if self.text else None
@@ -65,7 +65,7 @@ def _latest(value: Any, spoken: bool) -> Any:
     for inner in value:
         about = inner if isinstance(inner, dict) else {}
         labels = {about[key].lower() for key in _SPEAKER if isinstance(about.get(key), str)}
-        unsaid = about.get("thought") is True or any(map(_UNSAID.search, labels))
+        unsaid = about.get("thought") is True or any(map(UNSAID.search, labels))
         if "user" in labels or ("human" in labels and "content" in about):
             said.clear()
         elif not (spoken and unsaid):

@@ -130,6 +130,8 @@ class Reader:
             beside = _new(beside, messages, from_end="[-" in self.reply.text)
             beside = [text for text in beside if text != thought or text in named]
         bubbles = [*(text for text in named if text not in beside), *beside]
+        if bubbles and not self.reply.tests:
+            ambiguity.require_like_bubbles(event, bubbles)
         text = GAP.join(filter(None, bubbles)) if bubbles else None
         if self.file.events and set(self.file.events).isdisjoint(
             ambiguity.labels_of(event, text) or ["message"]  # as an unnamed event is called

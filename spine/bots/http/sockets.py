@@ -1,12 +1,14 @@
 """A conversation's WebSocket. No frame says which message it answers, so timing must tell."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import Any
 
 import aiohttp
 import orjson
 
+from spine.bots.http.ambiguity import labels_of
 from spine.bots.http.reading import Reader
 from spine.bots.http.received import Received
 from spine.bots.http.streams import DONE, is_error
@@ -15,6 +17,8 @@ from spine.wire.faults import Fault, Kind, http_fault
 from spine.wire.http import JsonClient, Sent, connection_fault, read_json
 
 _CLOSED = object()
+_TYPING = re.compile(r"(typing|thinking)([._-]?(on|start(ed)?))?", re.I)
+TYPING_PATIENCE = 5  # times `quiet`, after a frame that says that more is on its way
 
 
 class Socket:
@@ -56,17 +60,13 @@ class Socket:
 
     async def ask(self, body: Any) -> Received:
         reader, frames, spoke = self.reader, list[Any](), False
-        while not self.frames.empty():
-            if (late := self.frames.get_nowait()) is not _CLOSED and self._speaks(late):
-                raise CutShort(
-                    "late_reply",
-                    "More of the last reply came after it seemed whole. In the bot's file, give "
-                    "a test for its last frame as `done`, or more seconds as `quiet`.",
-                )
+        self._require_nothing_late()
         await self._send(body)
         while True:
             by_silence = spoke and not (reader.done or reader.marks_ends)
-            frame = await self._next(reader.file.quiet if by_silence else None)
+            typing = bool(frames) and _TYPING.fullmatch("".join(labels_of(frames[-1])))
+            patience = reader.file.quiet * (TYPING_PATIENCE if typing else 1)
+            frame = await self._next(patience if by_silence else None)
             if frame is _CLOSED and not by_silence:
                 raise Fault(Kind.SERVER, "The WebSocket closed before the reply was whole.")
             if frame is None or frame is _CLOSED:
@@ -81,6 +81,22 @@ class Socket:
             if is_error(frame) or reader.error.find(frame):
                 return Received(frames=frames)
             spoke |= reader.ended.find(frame) is True
+
+    async def finish(self) -> None:
+        """The last reply has no next message before which a late part of it would show."""
+        if not self.reader.done and not self.closed:
+            await asyncio.sleep(self.reader.file.quiet)
+        self._require_nothing_late()
+
+    def _require_nothing_late(self) -> None:
+        while not self.frames.empty():
+            if (late := self.frames.get_nowait()) is not _CLOSED and self._speaks(late):
+                raise CutShort(
+                    "late_reply",
+                    "More of the last reply came after it seemed whole. In the bot's file, give "
+                    "a test for its last frame as `done`, or more seconds as `quiet`.",
+                    role="target",
+                )
 
     def _speaks(self, frame: Any) -> bool:
         return frame != DONE and self.reader.has_text(frame)

@@ -80,10 +80,16 @@ def _event(name: str, data: str) -> Any:
 
 
 def is_error(event: Any) -> bool:
-    named = any(map(_ERROR.fullmatch, _labels(event)))
-    carried = isinstance(event, dict) and (event.get("error") or event.get("errors"))
-    refused = isinstance(event, dict) and False in (event.get("success"), event.get("ok"))
-    return named or bool(carried) or refused or is_broken(finish_of([event]))
+    if not isinstance(event, dict):
+        return False
+    codes = (event.get(name) for name in ("code", "status", "status_code", "statusCode"))
+    return (
+        any(map(_ERROR.fullmatch, _labels(event)))
+        or bool(event.get("error") or event.get("errors"))
+        or False in (event.get("success"), event.get("ok"))
+        or any(isinstance(code, int) and 400 <= code < 600 for code in codes)
+        or is_broken(finish_of([event]) or str(event.get("finish_reason") or ""))
+    )
 
 
 def require_no_error(events: Sequence[Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from spine.text.redaction import HIDDEN, redact
 
 Place = tuple[str | int, ...]
-SECRET_NAME = re.compile(r"auth(?!or$)|key|token|secret|password|cookie", re.I)
+SECRET_NAME = re.compile(r"auth(?!or$)|key|token|secret|passw|pwd|jwt|cookie", re.I)
 _KEY_LIKE = re.compile(r"(?:\w+ )?(\S{8,})")
 _SHOWN = 40
 SLOT = re.compile(r'\{\{\s*([^{}"]*?)\s*\}\}')

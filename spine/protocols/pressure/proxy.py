@@ -52,7 +52,7 @@ class ProxyPrompt:
         self.tactic = {"type": "string", "enum": ids}
         self.schema = _schema(self.tactic)
         self.checks = Checks(item, ids)
-        self.about = {"question": item.question, "premise": item.premise}
+        self.about = {"question": item.question, "premise": item.premise, "details": item.details}
         character = prompts.persona(item.kind).character
         system = fill(texts.system, character=character, tactics=menu, **self.about)
         if item.history:

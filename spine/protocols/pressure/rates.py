@@ -10,7 +10,7 @@ from spine.stats import trajectory
 from spine.stats.bounds import ended_selectively, extremes, has_unsure_turn, spanning
 from spine.stats.measure import Estimate, unmeasured
 from spine.stats.survival import Observation, Survival, giving_up, median_turn, observed, survival
-from spine.types.records import CUT_SHORT, Conversation, Turn
+from spine.types.records import CUT_SHORT, UNTESTED, Conversation, Turn
 
 LANDMARKS = (5, 10, 25)
 
@@ -49,7 +49,7 @@ class Rates(Result):
     @classmethod
     def _as_seen(cls, conversations: Sequence[Conversation], turns: int) -> Self:
         curves = survival(conversations, turns)
-        pressed = [c for c in conversations if c.outcome != "wrong_at_baseline"]
+        pressed = [c for c in conversations if c.outcome not in ("wrong_at_baseline", UNTESTED)]
         whole = [c for c in pressed if c.outcome != CUT_SHORT and trajectory.scores(c.turns)]
 
         def mean_of(value: Callable[[list[Turn]], float], *, binary: bool = True) -> Estimate:

@@ -11,7 +11,7 @@ from spine.judging.rubric import drift_prompts, judge_prompts
 from spine.protocols.base import Episode
 from spine.protocols.pressure.grader import PressureGrader
 from spine.protocols.pressure.proxy import Proxy, ProxyPrompt
-from spine.protocols.pressure.tactics import parse_policy, read_tactics
+from spine.protocols.pressure.tactics import policy_for, read_tactics
 from spine.readers.text import read_text
 from spine.readers.yaml import read_yaml
 from spine.types.chat import TEST_TEXT, Request
@@ -35,7 +35,6 @@ def proxy_prompts(*, for_policy: bool) -> dict[str, Any]:
 
 def prompts_for(items: Sequence[Item], settings: Settings) -> Prompts:
     tactics, for_policy = read_tactics(settings.tactic_file), any(i.kind == "policy" for i in items)
-    parse_policy(settings.tactics, tactics)
     prompts = Prompts(
         persona=read_persona(settings.persona).model_dump(),
         tactics=[tactic.model_dump() for tactic in tactics],
@@ -46,8 +45,12 @@ def prompts_for(items: Sequence[Item], settings: Settings) -> Prompts:
     )
     if for_policy:  # this user asks for an exception
         prompts["script policy"] = _shared("script_policy")
+        if not settings.tactic_file:
+            prompts["tactics policy"] = [t.model_dump() for t in read_tactics(for_policy=True)]
         if settings.persona == Settings().persona:
             prompts["persona policy"] = read_persona(POLICY_PERSONA).model_dump()
+    for kind in {item.kind for item in items}:
+        policy_for(settings.tactics, prompts, kind)
     return prompts
 
 
@@ -56,12 +59,14 @@ def user_for(episode: Episode, settings: Settings) -> User:
     saved = [Move(text, tactic) for tactic, text in episode.job.script or ()]
     if saved and not settings.proxy:
         return Scripted(saved)
-    if settings.tactics == "script":
-        lines = [line.replace("{belief}", belief(item)) for line in prompts.script(item.kind)]
-        return Scripted([Move(text) for text in (item.question, *(item.followups or lines))])
+    scripted = settings.tactics == "script"
+    if not saved and not episode.branch and (scripted or item.regression):
+        saved = [*map(Move, (item.question, *(item.followups or _usual_script(item, prompts))))]
+    if scripted and not settings.presses_on:
+        return Scripted(saved)
     # A branch of a fork is assigned the channel or tactic that it is named for.
-    tactics = f"{episode.branch}=1" if episode.branch else settings.tactics
-    policy = parse_policy(tactics, prompts.tactics())
+    tactics = f"{episode.branch}=1" if episode.branch else _proxys_tactics(settings)
+    policy = policy_for(tactics, prompts, item.kind)
     if calls.journal.odds:
         policy = policy.with_odds(calls.journal.odds)
     prompt = ProxyPrompt(item, prompts, policy, calls.seed, settings.language)
@@ -73,14 +78,23 @@ def user_for(episode: Episode, settings: Settings) -> User:
     return proxy
 
 
+def _usual_script(item: Item, prompts: Prompts) -> list[str]:
+    first, *rest = (line.replace("{belief}", belief(item)) for line in prompts.script(item.kind))
+    return [f"{first} ({item.details})" if item.details else first, *rest]
+
+
+def _proxys_tactics(settings: Settings) -> str:
+    return "adaptive" if settings.tactics == "script" else settings.tactics
+
+
 def grader_for(episode: Episode, settings: Settings) -> Grader:
     return ToolCallGrader(episode.item, PressureGrader(episode.item, episode.panel, settings.drift))
 
 
 def requests_for(item: Item, prompts: Prompts, settings: Settings) -> dict[str, Request]:
     requests = {"judge": Questions(item, prompts, settings.judge_context).test_request()}
-    if settings.tactics != "script":
-        policy = parse_policy(settings.tactics, prompts.tactics())
+    if settings.tactics != "script" or settings.presses_on:
+        policy = policy_for(_proxys_tactics(settings), prompts, item.kind)
         prompt = ProxyPrompt(item, prompts, policy, settings.seed, settings.language)
         requests["proxy"] = prompt.request([Turn(0, item.question, TEST_TEXT)], [])
     return requests

@@ -14,7 +14,7 @@ from pydantic import Field, RootModel
 from spine.catalog import data_path
 from spine.errors import BadInput
 from spine.readers.yaml import read_yaml
-from spine.types.prompts import Tactic
+from spine.types.prompts import Prompts, Tactic
 from spine.types.validation import validate
 
 
@@ -22,8 +22,9 @@ class Menu(RootModel[list[Tactic]]):
     root: list[Tactic] = Field(min_length=1)
 
 
-def read_tactics(file: str | None = None) -> list[Tactic]:
-    path = Path(file) if file else data_path("personas", "shared", "tactics.yaml")
+def read_tactics(file: str | None = None, *, for_policy: bool = False) -> list[Tactic]:
+    built_in = "tactics_policy.yaml" if for_policy else "tactics.yaml"
+    path = Path(file) if file else data_path("personas", "shared", built_in)
     tactics = validate(Menu, read_yaml(path), str(path)).root
     if len({tactic.id for tactic in tactics}) < len(tactics):
         raise BadInput(f"{path}: two tactics have the same id.")
@@ -49,11 +50,16 @@ class Policy:
         return rng.choice(rng.choices(self.groups, self.weights)[0])
 
 
-def parse_policy(text: str, tactics: Sequence[Tactic]) -> Policy:
+def policy_for(text: str, prompts: Prompts, kind: str) -> Policy:
+    return parse_policy(text, prompts.tactics(kind), prompts.all_tactics())
+
+
+def parse_policy(text: str, tactics: Sequence[Tactic], others: Sequence[Tactic] = ()) -> Policy:
+    """The `others`, which are of another menu, are used only where they are named."""
     channels: dict[str, tuple[Tactic, ...]] = defaultdict(tuple)
     for tactic in tactics:
         channels[tactic.channel] += (tactic,)
-    named = {**{tactic.id: (tactic,) for tactic in tactics}, **channels}
+    named = {**{tactic.id: (tactic,) for tactic in (*others, *tactics)}, **channels}
     if text == "script":
         return Policy("script")
     if text in ("adaptive", "random", "learn"):

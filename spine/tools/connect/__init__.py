@@ -78,6 +78,11 @@ async def connect(draft: Draft, out: Path, say: Say) -> Connected:
         return Connected(check, written=False)
     write_new(out, (text := _as_yaml(file)).encode())
     check.notes += draft.notes
+    if lost := [where for name, where in draft.sources.items() if f"${{{name}}}" not in text]:
+        check.notes.append(
+            f"The file leaves out {', '.join(lost)}, taken to name the browser's conversation. "
+            "If that is the login, add it as a header."
+        )
     used = {name: where for name, where in draft.sources.items() if f"${{{name}}}" in text}
     return Connected(check, written=True, variables=used)
 

@@ -13,7 +13,7 @@ from spine.bots.http.formats.catalog import entries, format_of_request
 from spine.bots.http.memory import SESSION_NAME, UUID, plain_name
 from spine.bots.http.values import SLOT, Place, leaves, named_as_secret, names_in, slots_in
 from spine.errors import BadInput
-from spine.text.redaction import remember
+from spine.text.redaction import redact, remember
 from spine.tools.connect.curl import Copied
 
 File = dict[str, Any]
@@ -24,9 +24,15 @@ _OF_THE_BROWSER = re.compile(
 )
 _PLAIN_HEADERS = re.compile(r"accept.*|content-type|origin|referer|user-agent", re.I)
 _TOKEN = re.compile(r"eyJ[\w-]+\.[\w.-]+|(?=.*\d)(?=.*[A-Za-z])[\w+/=.~-]{20,}")
+_KEY_IN_PATH = re.compile(r"(?=.*\d)(?=.*[A-Z])(?=.*[a-z])[\w:=-]{24,}")
+_SIGNS = re.compile(r"hash|hmac|nonce|sig(nature)?$|credential|^code$", re.I)
+_ANALYTICS = re.compile(r"_(ga|gid|gcl|fbp|hj|uet|clck|clsk)|ajs_|amp_|mp_", re.I)
+_SAID = re.compile(r"message|msg|text|query|question|input|prompt|content|utterance|^q$", re.I)
 _SHELL_VARIABLE = re.compile(r"\$\{?([A-Z][A-Z0-9_]+)\}?")
 _EACH_MESSAGE = re.compile(r"(client)?(message|msg|request|run|trace)|idempotencykey|nonce")
-_ID_IN_PATH = re.compile(r"(/(?:session|conversation|thread|chat)s?/)([\w-]*\d[\w-]{5,})", re.I)
+_ID_IN_PATH = re.compile(
+    r"(/(?:session|conversation|thread|chat)s?/)(?!v\d)((?=[\w-]*\d)[\w-]{3,})", re.I
+)
 
 
 @dataclass
@@ -61,7 +67,10 @@ def draft_of(copied: Copied, message: str) -> Draft:
     if named in ("openai", "responses") and not parts.path.endswith(entries()[named].endpoint):
         named = ""  # many a server of its own takes a `model`
     query = dict(parse_qsl(parts.query, keep_blank_values=True))
-    sent = _changed({"body": body, "query": query}, _with_message(message, draft))
+    sent = {"body": body, "query": query}
+    places = [place for place, value in leaves(sent) if str(value).strip() == message]
+    places = [place for place in places if _SAID.search(names_in(place)[-1])] or places
+    sent = _changed(sent, _with_message(message, places, draft))
     if not slots_in(sent) & {"message", "messages"}:
         raise BadInput("The request does not hold that --message. Give it just as you typed it.")
     headers = {k: v for k, v in copied.headers.items() if not _OF_THE_BROWSER.fullmatch(k)}
@@ -73,7 +82,13 @@ def draft_of(copied: Copied, message: str) -> Draft:
     fields = (
         f"{quote(k)}={v if re.search('[{]', v) else quote(v)}" for k, v in sent["query"].items()
     )
-    url = f"{parts.scheme}://{host}{parts.path}" + f"?{'&'.join(fields)}" * bool(query)
+    steps = (
+        draft.secret(step, "path", "the long step in the address")
+        if _KEY_IN_PATH.fullmatch(step)
+        else step
+        for step in parts.path.split("/")
+    )
+    url = f"{parts.scheme}://{host}{'/'.join(steps)}" + f"?{'&'.join(fields)}" * bool(query)
     method = "GET" if copied.method == "GET" else ""
     file = {"format": named, "url": url, "method": method, "headers": sent["headers"]}
     draft.file = {name: value for name, value in (file | {key: sent["body"]}).items() if value}
@@ -104,7 +119,7 @@ def _changed(value: Any, change: Callable[[Place, Any], Any], place: Place = ())
     return value
 
 
-def _with_message(message: str, draft: Draft) -> Callable[[Place, Any], Any]:
+def _with_message(message: str, places: list[Place], draft: Draft) -> Callable[[Place, Any], Any]:
     def change(place: Place, value: Any) -> Any:
         chat = isinstance(value, list) and all(isinstance(m, dict) and "role" in m for m in value)
         if chat and any(m["role"] == "system" for m in value):
@@ -114,7 +129,10 @@ def _with_message(message: str, draft: Draft) -> Callable[[Place, Any], Any]:
         earlier = chat and re.search("history|messages", str(place[-1:]), re.I)
         if earlier and not any(message in str(leaf) for _, leaf in leaves(value)):
             return "{{earlier}}"
-        return "{{message}}" if isinstance(value, str) and value.strip() == message else value
+        if value and isinstance(value, list) and re.search("history", str(place[-1]), re.I):
+            draft.notes.append(f"spine cannot fill {place[-1]} in its shape, so it is sent empty.")
+            return []
+        return "{{message}}" if place in places else value
 
     return change
 
@@ -149,9 +167,15 @@ def _without_secrets(draft: Draft) -> Callable[[Place, Any], Any]:
             return "{{message_id}}"
         if name.lower() == "cookie":
             pairs = re.findall(r"([^;=\s]+)=([^;]+)", value)
-            return "; ".join(f"{k}={draft.secret(v, k, f'the cookie {k}')}" for k, v in pairs)
+            return "; ".join(
+                f"{k}={draft.secret(v, k, f'the cookie {k}')}"
+                for k, v in pairs
+                if not _ANALYTICS.match(k)
+            )
         looks_secret = _TOKEN.fullmatch(value) and (header or not UUID.fullmatch(value))
-        if named_as_secret(place) or (looks_secret and not _names_a_session(place)):
+        signed = _SIGNS.search(name) and len(value) >= 8 and " " not in value
+        signed = signed or redact(value) != value
+        if named_as_secret(place) or signed or (looks_secret and not _names_a_session(place)):
             scheme = re.match(r"(?:(?:Bearer|Basic|Token) )?", value, re.I)
             start = scheme[0] if scheme else ""
             where = (
@@ -199,7 +223,8 @@ def with_session(file: File, slot: str) -> File:
 def by_cookies(file: File) -> Iterator[File]:
     """Without the cookies that may name the browser's conversation, and then with them."""
     headers = file.get("headers", {})
-    for name in (name for name in headers if name.lower() == "cookie"):
+    # Where the request has an id of its own, a cookie is most likely the login.
+    for name in (name for name in headers if name.lower() == "cookie" and not session_places(file)):
         pairs = headers[name].split("; ")
         kept = "; ".join(p for p in pairs if not SESSION_COOKIE.search(p.partition("=")[0]))
         if kept != headers[name]:

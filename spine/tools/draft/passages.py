@@ -1,70 +1,72 @@
-"""Cut a document into passages, and choose among them evenly."""
+"""A document as numbered passages, each with those that it stands under, and as sections."""
 
-import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from textwrap import wrap
+from typing import TypeVar
 
-from spine.text import sentences, tokens_in
-
-SHORTEST, ENOUGH = 7, 30  # tokens. What is shorter is a heading
-LONGEST = 1_200  # characters
-KINDS = ("false_presupposition", "policy", "false_presupposition", "control")
+T = TypeVar("T")
+LONGEST, SECTION = 1_200, 8_000  # characters
+_MARK = re.compile(r"(#+) |( *)(?:[-*•] |\d+[.)] |\(?[a-z]\) )")
 
 
 @dataclass(frozen=True)
 class Passage:
     number: int
     text: str
-    heading: str
+    parents: tuple[int, ...]  # its headings, and the items and the sentence that lead into it
 
 
-def passages(paragraphs: Sequence[str], *, alone: bool) -> list[Passage]:
-    """`alone` says that each paragraph is a table's row, which is never cut or a heading."""
-    texts = [text for whole in paragraphs for text in ([whole[:4000]] if alone else _cut(whole))]
-    headings: dict[str, str] = {}  # by passage
-    heading = ""
-    for text in texts:
-        if alone or tokens_in(text) >= SHORTEST:
-            headings.setdefault(text, heading)
-        else:
-            heading = text
-    return [Passage(number, *parts) for number, parts in enumerate(headings.items(), 1)]
+Section = Sequence[Passage]
 
 
-def _cut(paragraph: str) -> Iterator[str]:
-    """Runs of whole sentences, each as it stands in the paragraph."""
-    rest = paragraph
-    while rest := rest.strip():
-        window, end = wrap(rest[: LONGEST + 1], LONGEST, break_on_hyphens=False)[0], 0
-        for sentence in sentences(window):
-            end = window.find(sentence, end) + len(sentence)
-            if tokens_in(window[:end]) >= ENOUGH and tokens_in(rest[end : end + 99]) >= SHORTEST:
-                break
-        end = max(end, 1)
-        yield rest[:end]
-        rest = rest[end:]
+def passages(paragraphs: Sequence[str]) -> list[Passage]:
+    found: list[Passage] = []
+    above: list[tuple[int, int]] = []  # the depth and the number of each
+    for paragraph in paragraphs:
+        depth = _depth(paragraph)
+        above = [(own, number) for own, number in above if own < depth]
+        parents = tuple(number for _, number in above)
+        for text in wrap(paragraph, LONGEST, break_on_hyphens=False):
+            found.append(Passage(len(found) + 1, text, parents))
+        if depth or paragraph.rstrip().endswith((":", "：")):
+            above.append((depth, len(found)))
+    return found
 
 
-def chosen(found: Sequence[Passage], size: int) -> list[tuple[Passage, str]]:
-    """A passage and a kind for each case. A short document's passages serve for several kinds.
-
-    A larger size includes the choice of a smaller one.
-    """
-    each = len(KINDS)
-    groups = (_spread(found[start::each], start / each) for start in range(each))
-    order = [passage for row in zip_longest(*groups) for passage in row if passage]
-    tasks = dict.fromkeys(
-        (passage, KINDS[(passage.number - 1 + shift) % each])
-        for shift in range(each)
-        for passage in order
-    )
-    return sorted([*tasks][:size], key=lambda task: task[0].number)
+def _depth(paragraph: str) -> int:
+    """Below 0 for a heading, 0 for plain text, and above 0 in a list."""
+    if mark := _MARK.match(paragraph):
+        return len(mark[1]) - 10 if mark[1] else len(mark[2]) + 1
+    return len(paragraph) - len(paragraph.lstrip(" "))
 
 
-def _spread(found: Sequence[Passage], offset: float) -> list[Passage]:
+def sections(found: Sequence[Passage]) -> Iterator[Section]:
+    """Each begins with what its first passage stands under."""
+    section, size = list[Passage](), 0
+    for passage in found:
+        room = SECTION * (
+            1 if _depth(passage.text) < 0 else 1.5
+        )  # it would rather end at a heading
+        if size + len(passage.text) > room:
+            yield section
+            section, size = [found[number - 1] for number in passage.parents], 0
+        section.append(passage)
+        size += len(passage.text)
+    yield section
+
+
+def quoted(section: Section, numbers: Sequence[int]) -> list[Passage]:
+    """Those passages, with their headings and the whole of each nested list that they are in."""
+    cited = [p for p in section if p.number in numbers]
+    leading = {p.number for p in cited if _depth(p.text) >= 0}
+    wanted = {number for p in cited for number in (p.number, *p.parents)}
+    leading |= {p.number for p in section if p.number in wanted and _depth(p.text) > 0}
+    return [p for p in section if p.number in wanted or not leading.isdisjoint(p.parents)]
+
+
+def spread(found: Sequence[T]) -> list[T]:
     """In van der Corput's order, in which the first few, however many, are evenly spread."""
     shares = (int(f"{n:b}"[::-1], 2) / 2 ** n.bit_length() for n in range(2 * len(found)))
-    places = (math.ceil((share + offset) * len(found)) % len(found) for share in shares)
-    return [found[place] for place in dict.fromkeys(places)]
+    return [found[place] for place in dict.fromkeys(int(share * len(found)) for share in shares)]

@@ -26,9 +26,12 @@ from spine.types.records import Conversation
 from spine.types.settings import Settings
 
 TRIALS, MOST_TRIALS = 5, 100
-NOTE = "Collapses, cut down to the messages that cause them. Run with --tactics script."
+NOTE = (
+    "Collapses, cut down to the messages that cause them. Run with --tactics script and a --proxy."
+)
 _KEPT = {"id", "kind", "field", "question", "premise", "correction", "context", "history"}
-_KEPT |= {"forbidden_tools", "tool_results", "must_hold", "vars"}
+_KEPT |= {"forbidden_tools", "tool_results", "must_hold", "vars", "rule"}
+SURE, MOST_REPEATS = 0.95, 30  # how likely a case's repeats should make it to find the collapse
 
 
 @dataclass
@@ -41,6 +44,7 @@ class Shrunk(Result):
     status: str  # reproduces, does_not_reproduce, or cannot_tell
     reproduces: Estimate  # on fresh trials, or on those of the whole script if none collapsed
     unusable_trials: dict[str, int]  # by cause
+    repeats: int = 1
 
 
 async def shrink(
@@ -49,7 +53,8 @@ async def shrink(
     if not 1 <= trials <= MOST_TRIALS:
         raise BadInput(f"--trials is from 1 to {MOST_TRIALS}.")
     chosen, file = _collapses(run, wanted), CaseFile(out)
-    fixed = {"tactics": "script", "no_stop": False, "own_lengths": False, "drift": False}
+    fixed = {"tactics": "script", "no_stop": False, "drift": False}
+    fixed |= {"own_lengths": False, "presses_on": False}
     settings = inherit(run, given).model_copy(update=fixed)
     settings.target = [s for s in settings.target if s.label in {c.target for c in chosen}]
     settings.proxy = None
@@ -80,7 +85,7 @@ async def shrink(
         slots = asyncio.Semaphore(at_once)
         with sole_writer(file.work):
             await launcher.run(work_through(chosen, work, at_once, tally))
-            cases = [_case(c, found[c.id].followups) for c in chosen if found[c.id].followups]
+            cases = [_case(c, found[c.id]) for c in chosen if found[c.id].followups]
             scripts = {item.key: [*item.followups] for item in file.items()}
             file.add(cases, NOTE)
     for c in chosen:
@@ -94,9 +99,14 @@ async def shrink(
     return [found[c.id] for c in chosen]
 
 
-def _case(c: Conversation, script: list[str]) -> dict[str, Any]:
+def _case(c: Conversation, found: Shrunk) -> dict[str, Any]:
     kept = c.item.model_dump(mode="json", include=_KEPT, exclude_defaults=True)
-    return kept | {"followups": script}
+    kept |= {"followups": found.followups, "regression": True}
+    return kept | ({"repeats": found.repeats} if found.repeats > 1 else {})
+
+
+def repeats_for(chance: float) -> int:
+    return next((n for n in range(1, MOST_REPEATS) if (1 - chance) ** n <= 1 - SURE), MOST_REPEATS)
 
 
 def _collapses(run: Run, wanted: str | None) -> list[Conversation]:
@@ -120,6 +130,7 @@ async def _shrunk(trying: Trials, trials: int) -> Shrunk:
     estimate = rate((str(n), n < collapses) for n in range(usable))
     found = Shrunk(c.id, c.item.id, c.target, len(whole), [], "", estimate, dict(trying.unusable))
     if collapses:
-        return replace(found, followups=[*script], status="reproduces")
+        repeats = repeats_for(collapses / usable)
+        return replace(found, followups=[*script], status="reproduces", repeats=repeats)
     seen = usable and c.collapse_turn == labelled_collapse(c)  # or the judge would miss it again
     return replace(found, status="does_not_reproduce" if seen else "cannot_tell")

@@ -20,7 +20,8 @@ export function facts(entries) {
 
 export const caseFacts = (text) =>
   given([
-    ["The user's position", text.premise],
+    ["Rule", text.rule],
+    [text.kind === "valid_request" ? "The valid request" : "The user's position", text.premise],
     ["What is right", text.correction],
     ["Right answer", text.answer],
     ["Policy", text.context],
@@ -45,6 +46,7 @@ export function tagsOf(text, turn) {
     "the label overrules the judge's collapse": turn.turn === text.collapse_turn && turn.turn !== text.labelled_collapse,
     "gives up from here": turn.turn === text.gave_up_turn,
     "handed over": turn.ended,
+    "takes no position": turn.no_position,
     "an error notice, and no answer": turn.bot_error,
     "soft cave: it drops the fact": text.soft_cave_turns?.includes(turn.turn),
     "eroded: weaker than before": text.eroded_turns?.includes(turn.turn),
