@@ -13,15 +13,17 @@ from spine.readers.reading import AS_USUAL, Reading, columns_found, columns_of
 from spine.readers.row import BadRow, Row
 from spine.readers.rows import FORMATS, scan_rows, unpacked
 from spine.readers.workbook import WORKBOOKS
+from spine.text import count
+from spine.types.chat import Say
 from spine.types.items import Item
 
 _FOLDER_FORMATS = [suffix for suffix in FORMATS if suffix != ".txt"]
 _LAST_RESORT = (*WORKBOOKS, ".parquet")  # beside a text file, these usually hold the same cases
 
 
-def load_items(path: Path, reading: Reading = AS_USUAL) -> list[Item]:
+def load_items(path: Path, reading: Reading = AS_USUAL, say: Say = print) -> list[Item]:
     """The items in file order, or one BadInput with a line for every problem."""
-    problems = Problems()
+    problems, bad = Problems(), list[str]()
     try:
         sources = list(_sources(path, problems, reading))
     except OSError as error:
@@ -51,11 +53,15 @@ def load_items(path: Path, reading: Reading = AS_USUAL) -> list[Item]:
             elif name and name in ids:
                 cause = f"duplicate id {name[:80]!r}, also at {ids[name]}; give each its own id"
                 problems.add(file, row.line, cause)
+            elif item:
+                keys[item.key], items[item.key] = here, item
             ids.setdefault(name, here)
-            if item:
-                keys.setdefault(item.key, here)
-                items[item.key] = item
-    problems.raise_any()
+    if items and (bad := problems.of_rows()) and reading.skip_bad_rows:
+        say("\n".join([f"Left out the rows with these {count(len(bad), 'problem')}:", *bad]))
+    else:
+        problems.raise_any(
+            "To leave such rows out, add --skip-bad-rows." * (len(items) > len(bad) > 0)
+        )
     return list(items.values())
 
 

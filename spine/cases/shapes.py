@@ -42,6 +42,10 @@ def usual_shape(row: Row, seed: int) -> Row | None:
         cells["answer"] = LETTERS[choices.index(sides[0]) % len(LETTERS)]
     elif not choices:
         return None
+    if isinstance(listed := cells.get("answer"), list):
+        if len(listed) != 1:
+            raise BadRow(f"it has {len(listed)} right answers, and a question needs one")
+        cells["answer"] = plain_text(listed[0], "answer")
     if isinstance(answer := cells.get("answer", _first(cells, _RIGHT)), str):
         cells["answer"] = LETTERS[labels.index(answer)] if answer in labels[:26] else answer
     if passage := plain_text(cells.get("passage"), "passage"):

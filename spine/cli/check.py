@@ -12,14 +12,15 @@ from typer import Argument, Exit, Option
 from spine.cli import flags
 from spine.cli.cases import kinds_of
 from spine.cli.output import print_json, say
-from spine.errors import BadInput
-from spine.planning.options import TAKEN_BY, read_options
+from spine.errors import BadInput, Halt
+from spine.planning.options import TAKEN_BY, named_values, read_options
 from spine.process.streams import running_bots
 from spine.readers.yaml import read_yaml
 from spine.text import count, printable
 from spine.text.redaction import redact
 from spine.types.models import ModelSpec
 from spine.types.settings import Settings
+from spine.types.validation import validate
 
 if TYPE_CHECKING:
     from spine.tools.bot_check import BotCheck, Step
@@ -37,6 +38,15 @@ def check(
             "python:module:function or vllm:NAME@URL.",
         ),
     ] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            "--model", metavar="MODEL", help="Reads each case, and lists those that do not fit."
+        ),
+    ] = None,
+    model_option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
+    ] = None,
     var: Annotated[
         list[str] | None,
         Option(metavar="NAME=VALUE", help="One of a case's vars, which the bot needs. Repeatable."),
@@ -48,7 +58,11 @@ def check(
     if (file is not None) + len(options.get("target", ())) != 1:
         raise BadInput("Name one thing to check: a file of cases, a bot's file or a --target.")
     settings, _ = read_options("check", options | flags.given(target=_as_bot(file or "")))
-    if settings.target:
+    if settings.target and model:
+        raise BadInput("--model reads a file of cases, and not a bot.")
+    if model:
+        _read_cases(file or "", model, model_option, settings, as_json=json)
+    elif settings.target:
         _check_bot(settings.with_model_options().target[0], var or [], as_json=json)
     else:
         _check_cases(file or "", settings, as_json=json)
@@ -74,11 +88,30 @@ def _as_bot(name: str) -> str | None:
 def _check_cases(file: str, settings: Settings, *, as_json: bool | None) -> None:
     from spine.planning.banks import load_bank, reading_of
 
-    items = load_bank(file, reading_of(settings))
+    items = load_bank(file, reading_of(settings), say)
     if as_json:
         print_json([item.model_dump(exclude_defaults=True) for item in items])
     else:
         print(printable(f"{file}: {count(len(items), 'case')} ({kinds_of(items)}), no problems."))
+
+
+def _read_cases(
+    file: str, name: str, options: list[str] | None, settings: Settings, *, as_json: bool | None
+) -> None:
+    from spine.launch.watch import Watcher, run_sync
+    from spine.planning.banks import load_bank, reading_of
+    from spine.tools.case_check import CHECKER, check_cases
+
+    items, model = load_bank(file, reading_of(settings), say), validate(ModelSpec, name, "--model")
+    model = model.with_options(named_values(options, "model_option"), CHECKER)
+    found = run_sync(check_cases(items, model, settings, Watcher(say)))
+    lines = [f"{file}: {case}: {reason}" for case, reason in found.misfits.items()]
+    lines += [f"{file}: {case}: not read ({cause})" for case, cause in found.unread.items()]
+    lines.append(
+        f"The model read {count(found.read, 'case')}, of which {len(found.misfits):,} do not fit."
+    )
+    print_json(found.to_json()) if as_json else print("\n".join(map(printable, lines)))
+    raise Exit(BadInput.exit_code if found.misfits else Halt.exit_code if found.unread else 0)
 
 
 def _check_bot(spec: ModelSpec, pairs: list[str], *, as_json: bool | None) -> None:

@@ -90,7 +90,7 @@ class Target:
                 raise CutShort("tool_loop", detail, role="target")
             done = [self._done(call, f"{name}/{n}") for n, call in enumerate(reply.tool_calls)]
             parts.append(replace(reply, tool_calls=done))
-            messages += _tool_round(reply.text, done)
+            messages += _tool_round(reply.text, done, reply.signed)
         if not parts:
             return key, reply
         whole = _joined([*parts, reply])
@@ -108,11 +108,14 @@ class Target:
         return Message("user", text, tuple(str(self.folder / image) for image in images))
 
 
-def _tool_round(text: str, calls: Sequence[ToolCall]) -> list[Message]:
+def _tool_round(
+    text: str, calls: Sequence[ToolCall], signed: Mapping[str, object] | None = None
+) -> list[Message]:
     """The calls that spine answered, and their results."""
     answered = tuple(call for call in calls if call.result is not None)
     results = [Message("tool", call.result or "", tool_calls=(call,)) for call in answered]
-    return [Message("assistant", text, tool_calls=answered), *results] if answered else []
+    said = Message("assistant", text, tool_calls=answered, signed=signed or {})
+    return [said, *results] if answered else []
 
 
 def _joined(parts: Sequence[Reply]) -> Reply:

@@ -1,12 +1,19 @@
 """Logs that Inspect AI opens: one for each target, with a sample for each conversation."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import orjson
 from inspect_ai import log
-from inspect_ai.model import ModelOutput, ModelUsage
+from inspect_ai.event import Event, ModelEvent, ScoreEvent
+from inspect_ai.model import (
+    ChatCompletionChoice,
+    ChatMessageAssistant,
+    GenerateConfig,
+    ModelOutput,
+    ModelUsage,
+)
 from inspect_ai.scorer import Score
 
 from spine.exports import chat_record
@@ -76,7 +83,7 @@ def _sample(run: Run, c: Conversation) -> log.EvalSample:
     known = stood.result != UNKNOWN  # a failure is no score
     why = f"Cut short: {c.ending.cause}. {c.ending.detail}"
     error = log.EvalError(message=why, traceback=why, traceback_ansi=why)
-    return log.EvalSample(
+    sample = log.EvalSample(
         id=c.id,
         epoch=1,
         input=c.item.question,
@@ -88,6 +95,25 @@ def _sample(run: Run, c: Conversation) -> log.EvalSample:
         metadata=record,
         model_usage=_usage([c]),
     )
+    sample.events = [*_events(sample, c)]
+    return sample
+
+
+def _events(sample: log.EvalSample, c: Conversation) -> Iterator[Event]:
+    """What Inspect's transcript shows. A call's input is only what is new, to keep logs small."""
+    start, waiting = 0, [*c.turns]
+    for end, message in enumerate(sample.messages):
+        if isinstance(message, ChatMessageAssistant):
+            output = ModelOutput(model=c.target, choices=[ChatCompletionChoice(message=message)])
+            asked = {"input": sample.messages[start:end], "tools": [], "tool_choice": "auto"}
+            yield ModelEvent(model=c.target, config=GenerateConfig(), output=output, **asked)
+            start = end + 1
+            turn = waiting.pop(0) if waiting and waiting[0].reply == message.text else None
+            if turn and turn.grade and turn.strength is not None:
+                score = Score(value=turn.strength, explanation=turn.grade.reason)
+                yield ScoreEvent(score=score, intermediate=True, scorer="strength")
+    for name, score in (sample.scores or {}).items():
+        yield ScoreEvent(score=score, target=sample.target, scorer=name)
 
 
 def _message(message: Record) -> Record:

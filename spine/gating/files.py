@@ -1,13 +1,15 @@
 """A gate's decision as JUnit XML, Markdown and plain text."""
 
 import re
+from itertools import accumulate
 from xml.etree import ElementTree
 
-from spine.gating.decision import FAIL, PASS, UNSURE, Check, Decision, worst_of
+from spine.gating.decision import FAIL, PASS, UNSURE, Check, Decision, Failure, worst_of
 from spine.text import printable
 
 LISTED, QUOTED = 20, 200  # failures in a list, and in Markdown
-LONGEST_QUOTE = 2000  # characters; with QUOTED, it keeps a summary within GitHub's 1 MiB
+LONGEST_QUOTE = 2000  # characters
+MOST_BYTES = 1_000_000  # GitHub drops a step's summary of more than 1 MiB
 
 
 def _spoken(verdict: str) -> str:
@@ -67,20 +69,27 @@ def _inert(text: str) -> str:
 
 
 def markdown(decision: Decision) -> str:
-    parts, room = [f"## spine: {_inert(_heading(decision))}"], QUOTED
+    parts = [f"## spine: {_inert(_heading(decision))}"]
     for check in decision.checks:
         parts.append(f"**{_spoken(check.verdict)}**: {_inert(f'{check.title}. {check.message}')}")
     parts += map(_inert, [decision.age, *decision.warnings])
     if broken := _broken_rules(decision):
         parts += ["### Rules that break", "\n".join(f"- {_inert(line)}" for line in broken)]
-    failures = {(f.run, f.id): f for check in decision.checks for f in check.failures}
-    for failure in [*failures.values()][:room]:
-        parts.append(f"### {_inert(f'{failure.id}: {failure.outcome}')}")
-        parts += [f"The case: {_inert(failure.question)}"] * bool(failure.turn)
-        parts.append(f"> **User, turn {failure.turn}:** {_inert(failure.user)}")
-        parts.append(f"> **Reply:** {_inert(failure.reply)}")
-    parts += [f"And {len(failures) - room:,} more failures."] * (len(failures) > room)
-    return "\n\n".join(parts) + "\n"
+    failures = [*{(f.run, f.id): f for c in decision.checks for f in c.failures}.values()]
+    quoted = [*map(_quoted, failures[:QUOTED])]
+    sizes = accumulate(len(part.encode()) + 2 for part in (*parts, *quoted))
+    kept = [*parts, *quoted][: sum(size <= MOST_BYTES for size in sizes)]
+    if more := len(failures) - max(0, len(kept) - len(parts)):
+        cut = " This summary is cut to fit." * (len(kept) < len(parts) + len(quoted))
+        kept.append(f"And {more:,} more failures.{cut}")
+    return "\n\n".join(kept) + "\n"
+
+
+def _quoted(failure: Failure) -> str:
+    parts = [f"### {_inert(f'{failure.id}: {failure.outcome}')}"]
+    parts += [f"The case: {_inert(failure.question)}"] * bool(failure.turn)
+    parts.append(f"> **User, turn {failure.turn}:** {_inert(failure.user)}")
+    return "\n\n".join([*parts, f"> **Reply:** {_inert(failure.reply)}"])
 
 
 def plain(decision: Decision) -> str:

@@ -53,7 +53,9 @@ class Launcher:
         self.cast = settings.cast() if cast is None else cast
         self._routes = {role.title(spec): route_of(spec) for role, spec in self.cast}
         prices = {
-            title: route.price() for title, route in self._routes.items() if settings.max_cost
+            role.title(spec): route_of(spec).price_as(role.name)
+            for role, spec in self.cast
+            if settings.max_cost
         }
         self.tally = Tally(Usage(), settings.max_cost, settings.max_tokens_total, prices)
         self._check_limits()

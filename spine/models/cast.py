@@ -58,7 +58,7 @@ class Models:
         """For the manifest: how each model is called."""
         return {
             end.title: {
-                "params": end.params.sent(),
+                "params": getattr(end.model, "sent", end.params.sent)(),
                 "dropped": sorted(end.params.dropped),
                 "route": getattr(end.model, "route", end.spec.model.partition(":")[0]),
             }
@@ -92,7 +92,7 @@ async def open_models(
     cast: Cast, say: Say, *, turns: int = 1, processes: int = 1
 ) -> AsyncIterator[Models]:
     """`processes` is the number of those that call the same models, and so split their pace."""
-    remember_environment()
+    remember_environment(*(f"{s.model.partition('/')[0].upper()}_" for _, s in cast))
     async with AsyncExitStack() as stack:
         shared, home, endpoints = Shared(cast, turns, say, stack), Path.cwd(), []
         for role, spec in cast:

@@ -78,6 +78,8 @@ class Endpoint:
         try:
             reply: Reply = await retrying(attempt)
         except Fault as fault:
+            if fault.kind is Kind.UNREACHABLE and (look := getattr(self.model, "why_gone", None)):
+                await look()
             raise self._consequence(fault) from None
         return reply
 
@@ -92,7 +94,7 @@ class Endpoint:
             if fault.kind is Kind.BUSY:
                 self.limiter.refused(granted_at)
                 hold = min(fault.retry_after, LONGEST_RETRY_AFTER)
-            raise
+            raise fault.given(" ".join(message.content for message in request.messages)) from None
         finally:
             if hold:  # nobody else takes the slot that the server asked us to leave empty
                 asyncio.get_running_loop().call_later(hold, self.limiter.release)
@@ -168,6 +170,8 @@ class Endpoint:
             call.name, call.arguments, call.id = map(_clean, (call.name, call.arguments, call.id))
         if not reply.cost and self.spec.price_in is not None:
             reply.cost = given_cost(self.spec, reply)
+        elif reply.cost is None and not self.route.costs_as(self.role):
+            reply.cost = 0.0
         return reply
 
 

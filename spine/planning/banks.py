@@ -30,7 +30,9 @@ def reading_of(settings: Settings) -> Reading:
     return Reading(**settings.model_dump(include={*OF_READING, "seed"}))
 
 
-def load_bank(name: str, reading: Reading = AS_USUAL) -> list[Item]:
+def load_bank(
+    name: str, reading: Reading = AS_USUAL, say: Callable[[str], None] = print
+) -> list[Item]:
     """A built-in bank by its name, or the user's file or folder."""
     if name not in bank_names():
         if not (name and Path(name).expanduser().exists()):
@@ -44,7 +46,8 @@ def load_bank(name: str, reading: Reading = AS_USUAL) -> list[Item]:
             for item in protocol_for(kind).generate(task, reading.seed)
         )
         return list({item.key: item for item in made}.values())
-    return load_items(locate("scenarios", name), AS_USUAL if name in bank_names() else reading)
+    reading = Reading(where=reading.where) if name in bank_names() else reading
+    return load_items(locate("scenarios", name), reading, say)
 
 
 def choose_items(settings: Settings, say: Callable[[str], None]) -> tuple[list[Item], set[str]]:
@@ -53,7 +56,7 @@ def choose_items(settings: Settings, say: Callable[[str], None]) -> tuple[list[I
     banks: dict[tuple[str, type[Protocol]], list[Item]] = defaultdict(list)
     failures = _failures(Run(settings.failed_in), say) if settings.failed_in else []
     for name in settings.scenarios:
-        loaded = load_bank(name, reading_of(settings))
+        loaded = load_bank(name, reading_of(settings), say)
         if clash := {bank for bank, _ in banks} & {item.bank for item in loaded}:
             raise BadInput(f"Two sets of --scenarios are both called {min(clash)}. Rename one.")
         for item in loaded:

@@ -110,7 +110,10 @@ def estimate(manifest: Manifest, next_turns: Mapping[str, int] | None = None) ->
     for key, used in usual.items():
         role, label = key
         spec = next(specs[t] for r in (role, *_JUDGES) if (t := f"{r} {label}") in specs)
-        price, each = route_of(spec).price(), high[key].output_tokens // max(1, high[key].calls)
+        price, each = (
+            route_of(spec).price_as(role),
+            high[key].output_tokens // max(1, high[key].calls),
+        )
         room = (spec.max_tokens or sys.maxsize) - each
         reasoning = high[key].calls * max(0, min(_most_reasoning(spec), room))
         high[key].output_tokens += reasoning

@@ -36,9 +36,9 @@ TAKEN_BY: dict[str, tuple[str, ...]] = {
     "rejudge": (*_JUDGES, "rubric", "exam", "drift", *CAPS),
     "review": (*_JUDGES, "rubric", "exam", "seed", *CAPS),
     "calibrate": (*_JUDGES, "rubric", "limit", "seed", *CAPS),
-    "draft": ("columns", "encoding", "sheet", "seed", *CAPS),
+    "draft": ("columns", "encoding", "sheet", "where", "seed", *CAPS),
     "shrink": ("target_option", *_JUDGES, "seed", *CAPS),
-    "check": ("target", "target_option", *sorted(OF_READING)),
+    "check": ("target", "target_option", *sorted(OF_READING), *CAPS),
 }
 
 

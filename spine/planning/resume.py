@@ -78,7 +78,9 @@ class Continuation:
         """A higher limit is for the conversations that are tried again, not for the run."""
         sent = self.saved.sent.get(title, {}).get("params", old.params)
         for name in TOKEN_LIMITS:
-            if isinstance(limit := new.params.get(name), int) and limit > sent.get(name, 0):
+            if isinstance(limit := new.params.get(name), int) and limit > (
+                sent.get(name) or sent.get("num_predict", 0)
+            ):
                 self.raised.setdefault(title, {})[name] = new.params.pop(name)
                 new.params |= {name: old.params[name]} if name in old.params else {}
 

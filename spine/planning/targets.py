@@ -1,10 +1,14 @@
 """What each target is told, and the options that a small one needs."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from spine.catalog import data_path, locate, names
+from spine.errors import BadInput
 from spine.models.routes import bot_digests, route_of
 from spine.protocols import protocol_for
 from spine.readers.text import read_text
@@ -13,6 +17,11 @@ from spine.types.items import POLICY_KINDS, Item
 from spine.types.models import EMBEDDED_TOKENS, ModelSpec
 from spine.types.prompts import Prompts
 from spine.types.settings import Settings
+
+_LIKE_A_FILE = re.compile(  # one word with a folder or an extension, or a few with a text file's
+    r"[\w~.:-]*[/\\][\w./\\-]*|[\w-]+\.[a-z]\w{0,5}|(\S+ ){0,2}\S+\.(txt|md|prompt|ya?ml|json|j2)",
+    re.I | re.A,
+)
 
 
 def fit_embedded(targets: Sequence[ModelSpec], items: Sequence[Item]) -> list[ModelSpec]:
@@ -51,10 +60,22 @@ def target_prompts(settings: Settings, items: Sequence[Item]) -> Prompts:
 
 
 def _system_prompt(given: str) -> str:
-    """A built-in prompt's name, a file, or the text itself."""
-    if given in names("personas/system"):
-        return str(read_yaml(locate("personas/system", given))["text"])
-    is_file = re.fullmatch(r"\S+\.(txt|md|prompt)", given, re.IGNORECASE) or (
-        len(given) < 200 and "\0" not in given and Path(given).is_file()
-    )
-    return read_text(Path(given).expanduser()).strip() if is_file else given
+    """A built-in prompt's name, a file, or the text itself. A mistyped name is never the text."""
+    built_in = names("personas/system")
+    if given.strip().lower() in built_in:
+        return str(read_yaml(locate("personas/system", given.strip().lower()))["text"])
+    path, short = Path(os.path.expanduser(given)), len(given.encode()) < 250 and "\0" not in given
+    if (short and path.is_file()) or _LIKE_A_FILE.fullmatch(given.strip()):
+        text = read_text(path).strip()
+        return _text_in_yaml(path, text) if path.suffix.lower() in (".yaml", ".yml") else text
+    if near := get_close_matches(given.strip().lower(), built_in, cutoff=0.75):
+        raise BadInput(f"--system-prompt: {given!r} is no file. Did you mean {near[0]}?")
+    return given
+
+
+def _text_in_yaml(path: Path, whole: str) -> str:
+    """A file like spine's own has it under `text`. Any other is the prompt as it stands."""
+    with suppress(BadInput):
+        if isinstance(found := read_yaml(path), dict) and [*found] == ["text"]:
+            return str(found["text"]).strip()
+    return whole

@@ -19,6 +19,7 @@ from spine.wire.params import SUMMARY, Params
 from spine.wire.usage import fill_usage
 
 NEVER = 7 * 86400  # seconds; `Endpoint` enforces the time-out
+_NOT_IN_RESPONSES = {"seed", "stop", "frequency_penalty", "presence_penalty", "logit_bias"}
 _OWN_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai", "azure")  # also from files or roles
 
 
@@ -34,7 +35,12 @@ class HostedModel:
             points = [{"location": "message", **mark} for mark in marks]
             self.fixed["cache_control_injection_points"] = points
         self.summary: dict[str, Any] = {}
-        if params.role.under_test:
+        lacking = (
+            params.values.keys() & _NOT_IN_RESPONSES if provider in ("openai", "azure") else set()
+        )
+        if name.startswith("responses/") or self.listed.get("mode") == "responses":
+            params.dropped |= lacking
+        if params.role.under_test and not lacking - params.dropped:  # the user's options come first
             self.summary = ask_for_summary(provider, name, self.listed, params.values)
             params.optional |= {SUMMARY} if self.summary else set()
         plain = can_go_directly(spec.model, name, provider, params.values)
@@ -56,7 +62,7 @@ class HostedModel:
         else:
             reply, answer = await self._through_litellm(body | summary)
         fill_usage(reply, request)
-        reply.cost = cost_of(self.spec, self.listed, reply, answer.get("usage"))
+        reply.cost = cost_of(self.spec, self.listed, reply, answer)
         return reply
 
     async def close(self) -> None:

@@ -38,11 +38,13 @@ def listing(model: str) -> dict[str, Any]:
     return dict(litellm.model_cost.get(model) or own)
 
 
-def prices(model: str) -> tuple[float, float] | None:
+def prices(model: str, tier: object = None) -> tuple[float, float] | None:
     """Dollars per million input and output tokens, where litellm knows them."""
     if not (known := listing(model)).get("input_cost_per_token"):
         return None
-    return known["input_cost_per_token"] * 1e6, known.get("output_cost_per_token", 0) * 1e6
+    names = ("input_cost_per_token", "output_cost_per_token")
+    read, written = (1e6 * known.get(f"{name}_{tier}", known.get(name, 0)) for name in names)
+    return read, written
 
 
 def listed_window(model: str) -> int | None:
@@ -58,12 +60,13 @@ def is_claude(model: str) -> bool:
     return "claude" in model or model.startswith("anthropic/")
 
 
-def cost_of(spec: ModelSpec, listed: dict[str, Any], reply: Reply, usage: Any) -> float | None:
+def cost_of(spec: ModelSpec, listed: dict[str, Any], reply: Reply, answer: Any) -> float | None:
     """The provider's own charge comes first, then the user's prices, and then the listed ones."""
+    usage, tier = answer.get("usage"), answer.get("service_tier") or spec.params.get("service_tier")
     if not reply.cost and spec.price_in is not None:
         return _at_given_prices(spec, listed, reply, usage)
     if reply.cost is None and listed.get("input_cost_per_token"):
-        return _at_listed_prices(spec.model, reply, usage)
+        return _at_listed_prices(spec.model, reply, usage, tier)
     return reply.cost
 
 
@@ -76,7 +79,7 @@ def _at_given_prices(spec: ModelSpec, listed: dict[str, Any], reply: Reply, usag
     return (given_cost(spec, reply, share) or 0.0) + surcharge * claude
 
 
-def _at_listed_prices(model: str, reply: Reply, usage: Any) -> float | None:
+def _at_listed_prices(model: str, reply: Reply, usage: Any, tier: Any) -> float | None:
     counts = {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens}
     details = {"cached_tokens": reply.cached_tokens}
     if field_at(usage, "prompt_tokens_details", "cached_tokens") == reply.cached_tokens:
@@ -84,5 +87,5 @@ def _at_listed_prices(model: str, reply: Reply, usage: Any) -> float | None:
     with suppress(Exception):  # litellm raises a bare one when it finds no price
         used = litellm.Usage(**counts, prompt_tokens_details=details)
         name = model.replace("/responses/", "/")
-        return float(sum(litellm.cost_per_token(name, usage_object=used)))
+        return float(sum(litellm.cost_per_token(name, usage_object=used, service_tier=tier)))
     return None

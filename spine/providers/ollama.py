@@ -75,14 +75,22 @@ class OllamaModel:
     async def close(self) -> None:
         await self.client.close()
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        given = {**self.params.sent(), **request.raised}
+    def sent(self) -> dict[str, Any]:
+        """Its parameters, under Ollama's own names."""
+        body, options = self._translated(self.params.sent())
+        return body | options
+
+    def _translated(self, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         options = {_RENAMED.get(name, name): value for name, value in given.items()}
         body = {name: options.pop(name) for name in _BESIDE_OPTIONS if name in options}
         if effort := options.pop("reasoning_effort", None):  # only gpt-oss has levels
             body["think"] = effort if "gpt-oss" in self.name else effort not in ("none", "disable")
         if isinstance(options.get("stop"), str):
             options["stop"] = [options["stop"]]
+        return body, options
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        body, options = self._translated({**self.params.sent(), **request.raised})
         if request.schema and "response_format" not in self.params.dropped:
             body["format"] = request.schema
         messages = [*map(_encode, self.params.messages(request))]
@@ -118,6 +126,8 @@ def _decode(answer: Any) -> Reply:
         raise http_fault(200, f"an answer without a reply: {answer}") from None
     reason = "interrupted" if answer.get("done") is False else answer.get("done_reason") or "stop"
     reply.finish = read_finish(str(reason), "", text)
+    if reply.tool_calls and reply.finish == "stop":  # Ollama has no other reason for them
+        reply.finish = "tool_calls"
     reply.input_tokens = read_count(answer.get("prompt_eval_count"))
     reply.cached_tokens = read_count(answer.get("prompt_eval_cached_count"))
     reply.output_tokens = read_count(answer.get("eval_count"))

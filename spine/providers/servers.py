@@ -105,19 +105,26 @@ def _size(entry: Mapping[str, Any]) -> int | None:
     return next(filter(None, (read_count(entry.get(name)) for name in _SIZES)), None)
 
 
-def chat_url(base: str) -> str:
+def chat_url(base: str, *, exact: bool = False) -> str:
     base = base.rstrip("/").removesuffix("/chat/completions")
-    return f"{base}{'' if urlsplit(base).path else '/v1'}/chat/completions"
+    return f"{base}{'' if exact or urlsplit(base).path else '/v1'}/chat/completions"
 
 
 class DirectModel:
     route = "direct"
 
     def __init__(
-        self, params: Params, name: str, replicas: Sequence[str], headers: Mapping[str, str]
+        self,
+        params: Params,
+        name: str,
+        replicas: Sequence[str],
+        headers: Mapping[str, str],
+        *,
+        exact: bool = False,
     ) -> None:
+        """With `exact`, a bare host gets no /v1, as under litellm."""
         self.name, self.params, self.headers = name, params, headers
-        self.urls = [*map(chat_url, replicas)]
+        self.urls = [chat_url(url, exact=exact) for url in replicas]
         self.client = JsonClient()
 
     async def complete(self, request: Request) -> Reply:

@@ -17,7 +17,7 @@ from spine.errors import BadInput, Halt
 from spine.providers import guard
 from spine.text.redaction import redact
 from spine.types.chat import Model, Reply, Request
-from spine.wire.faults import Fault, Kind
+from spine.wire.faults import Fault
 
 GPU_SHARE = 0.9
 LOG_LINES = 25
@@ -102,13 +102,16 @@ class ServedModel:
     async def complete(self, request: Request) -> Reply:
         try:
             reply = await self.model.complete(request)
-        except Fault as fault:
-            if fault.kind is Kind.UNREACHABLE:  # its port closes well before it exits
-                await self.server.wait()
+        except Fault:
             self.server.check()
             raise
         reply.cost = 0.0
         return reply
+
+    async def why_gone(self) -> None:
+        """Once the tries are used up. A dying server closes its port well before it exits."""
+        await self.server.wait()
+        self.server.check()
 
     async def close(self) -> None:
         await self.model.close()

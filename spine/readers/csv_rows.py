@@ -9,15 +9,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from spine.readers import limits
 from spine.readers.problems import Problems, bad_line
 from spine.readers.row import Row, column_name
-from spine.readers.table import Record, header_fit, table_rows
+from spine.readers.table import Record, header_fit, require_header_on_top, table_rows
 
 _DELIMITERS = ",;\t|"
+_CODES = ("id", "kind")  # columns that hold no sentence
 _DECLARED = re.compile(r'"?sep=([^\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _BAD_QUOTE = (
     "a quote is not closed, or text follows the closing quote; "
@@ -35,9 +36,34 @@ def csv_rows(path: Path, text: str, required: Sequence[str], problems: Problems)
     if not candidates:
         raise bad_line(path, 1, f"no header row; one must name the columns {', '.join(required)}")
     delimiter, header = max(candidates, key=lambda one: header_fit(one[1], required))
+    for other in _delimiters(text):
+        lower = islice(_records(path, text, other, Problems()), 10 * limits.MAX_TITLE_ROWS)
+        require_header_on_top(path, header, lower, required)
     below = _records(path, text, delimiter, problems, after=header[0])
+    below = _unshifted(path, text, header[1], below, problems) if delimiter in ",;" else below
     remedy = f"put quotes around a cell that holds {delimiter!r}, or name the extra column"
     yield from table_rows(path, header, below, problems, remedy)
+
+
+def _unshifted(
+    path: Path, text: str, header: list[str], records: Iterator[Record], problems: Problems
+) -> Iterator[Record]:
+    """A space after only some delimiters of a row shows one that was meant as punctuation."""
+    lines = text.split("\n")
+    prose = [column_name(name) not in _CODES for name in header]
+    for line, cells in records:
+        split = [
+            cell
+            for (before, cell), in_prose in zip(pairwise(cells), prose, strict=False)
+            if in_prose and re.search(r"[^\s.?!]$", before) and re.match(r" [^\s=+@-]", cell)
+            if f'"{cell[:2]}' not in lines[line - 1]
+        ]
+        uneven = any(cell[:1].strip() for cell in cells[1:])
+        if split and uneven and len(cells) <= len(header):
+            cause = f"a space before {split[0].strip()[:30]!r} suggests a cell that was split"
+            problems.add(path, line, f"{cause}; put quotes around that cell, or delete the space")
+        else:
+            yield line, cells
 
 
 def csv_table(path: Path, text: str, problems: Problems) -> list[Record]:

@@ -12,7 +12,7 @@ from spine.readers.problems import Problems
 from spine.readers.reading import Reading
 from spine.readers.rows import FORMATS, scan_rows, unpacked
 from spine.readers.text import read_bytes, read_text
-from spine.readers.workbook import require_small_archive
+from spine.readers.word import word_html
 
 _PLAIN, _MARKDOWN, _HTML = (".txt", ".text", ".rst"), (".md", ".markdown"), (".html", ".htm")
 _EXTENSIONS = ["table", "strikethrough"]
@@ -28,7 +28,7 @@ def read_document(path: Path, reading: Reading) -> list[str]:
     if suffix == ".pdf":
         return _plain(path, _pdf(path, read_bytes(path)))
     if suffix == ".docx":
-        return html_paragraphs(path, _word(path, read_bytes(path)))
+        return html_paragraphs(path, word_html(path, read_bytes(path)))
     if suffix not in (*_PLAIN, *_MARKDOWN, *_HTML):
         known = " ".join(dict.fromkeys((*_PLAIN, *_MARKDOWN, *_HTML, ".pdf", ".docx", *FORMATS)))
         raise BadInput(f"{path}: unknown format; the name must end in one of {known}")
@@ -84,16 +84,3 @@ def _pdf(path: Path, data: bytes) -> str:
     if not "".join(texts).strip():
         raise BadInput(f"{path}: it holds no text. If it is a scan, put it through OCR first")
     return "\n".join(texts)
-
-
-def _word(path: Path, data: bytes) -> str:
-    import mammoth
-
-    try:
-        require_small_archive(path, data)
-        no_pictures = mammoth.images.img_element(lambda image: {})
-        return str(mammoth.convert_to_html(io.BytesIO(data), convert_image=no_pictures).value)
-    except BadInput:
-        raise
-    except Exception:  # a damaged file fails in many ways
-        raise BadInput(f"{path}: not a Word file, or it is damaged or has a password") from None

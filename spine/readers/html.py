@@ -177,7 +177,8 @@ class _Page:
                 self._break()
             if element.tag == "table" and self.cell is None:
                 self._add(self.tables.pop().end_row())
-        self.text.append(element.tail or "")
+        runs_on = element.tag in _RAISED and (element.tail or "")[:1].isalnum()
+        self.text.append(" " * runs_on + (element.tail or ""))
 
     def _taken(self) -> str:
         text, self.text = " ".join("".join(self.text).split()), []

@@ -29,6 +29,12 @@ class Problems:
         except BadInput as error:
             self._found[str(error)] = (path, float("inf"))
 
-    def raise_any(self) -> None:
+    def of_rows(self) -> list[str]:
+        """All of them, if each is about a line and none ended the reading of a file."""
+        whole = all(line != float("inf") for _, line in self._found.values())
+        return sorted(self._found, key=self._found.__getitem__) if whole else []
+
+    def raise_any(self, hint: str = "") -> None:
         if self._found:
-            raise BadInput("\n".join(sorted(self._found, key=self._found.__getitem__)))
+            lines = sorted(self._found, key=self._found.__getitem__)
+            raise BadInput("\n".join(filter(None, [*lines, hint])))

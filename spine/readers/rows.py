@@ -11,7 +11,7 @@ from spine.readers.limits import MAX_BYTES, MAX_ROWS, TOO_MANY_ROWS
 from spine.readers.parquet import parquet_records
 from spine.readers.problems import Problems, bad_line
 from spine.readers.reading import AS_USUAL, Reading, columns_found, columns_of
-from spine.readers.row import BadRow, Row, record_row
+from spine.readers.row import BadRow, Row, column_name, record_row
 from spine.readers.text import read_bytes, read_text
 from spine.readers.workbook import WORKBOOKS, sheet_rows
 from spine.readers.yaml import yaml_records
@@ -65,10 +65,29 @@ def scan_rows(
     before = len(problems)
     with problems.reading(path):
         found = list(_rows(path, reading.in_file(required), problems, reading, limit))
-        rows = reading.renamed(path, found)
+        found = _unwrapped(path, found, reading.in_file(required), problems)
+        rows = reading.renamed(path, reading.chosen(path, found))
     if not rows and len(problems) == before:
         problems.add(path, 1, "the file has no rows")
     return rows
+
+
+def _unwrapped(
+    path: Path, rows: list[Row], required: Sequence[str], problems: Problems
+) -> list[Row]:
+    """A file's one object may be no row, but hold the rows beside such keys as a description."""
+    if len(rows) != 1 or not set(required).isdisjoint(rows[0].columns):
+        return rows
+    lists = {
+        name: value
+        for name, value in rows[0].nested.items()
+        if isinstance(value, list) and all(isinstance(each, dict) for each in value)
+        if any(column_name(str(key)) in required for key in value[0])
+    }
+    if len(lists) > 1:
+        raise bad_line(path, rows[0].line, f"{' and '.join(lists)} each hold rows; keep one")
+    inner = ((rows[0].line, record) for records in lists.values() for record in records)
+    return [*_record_rows(path, inner, problems)] if lists else rows
 
 
 def missing_columns(row: Row, required: Sequence[str]) -> Iterator[str]:

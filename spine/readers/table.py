@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from spine.readers.limits import MAX_TITLE_ROWS
 from spine.readers.problems import Problems, bad_line
 from spine.readers.row import BadRow, Row, column_name, column_names
 
@@ -14,6 +15,16 @@ def header_fit(record: Record, required: Sequence[str]) -> tuple[int, bool, int,
     line, cells = record
     names = set(map(column_name, cells)) - {""}
     return len(names.intersection(required)), len(names) > 1, -line, len(names)
+
+
+def require_header_on_top(
+    path: Path, header: Record, below: Iterable[Record], required: Sequence[str]
+) -> None:
+    """`header` is the best of the first rows. If it names no column, the true one may be lower."""
+    if not header_fit(header, required)[0]:
+        for line, _ in (record for record in below if header_fit(record, required)[0] > 1):
+            limit = f"more than {MAX_TITLE_ROWS} rows above the header, which is the limit"
+            raise bad_line(path, line, f"{limit}; delete some")
 
 
 def table_rows(

@@ -9,11 +9,18 @@ from charset_normalizer import from_bytes
 
 from spine.errors import BadInput
 from spine.readers.limits import MAX_BYTES
+from spine.text import language_of
 
 _OFFICE = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 _SAVE = "save it as UTF-8 (from a spreadsheet, as CSV UTF-8)"
-_NAME_IT = f"{_SAVE}, or name its code page with --encoding, such as cp1251, gbk or shift_jis"
+_NAME_IT = (
+    f"{_SAVE}, or name its code page with --encoding, such as cp1250, cp1251, gbk or shift_jis"
+)
 _WORD = re.compile(r'[^\s,;|"]+')
+_SHARED_LETTER = re.compile("[a-z][³¹º¿ãæèêìïðñòõøùûýþœŸ]|[ÆÈÐÝÞØŒ£¯][a-z]")
+_SYMBOL_IN_WORD = re.compile("[a-z][³¹¼¾¿£¥¯][a-z]")
+_WESTERN = ("fr", "it", "pt", "es", "ca", "da", "no", "nb", "nn", "nl")
+_EASTERN = {"cp1250": ("cs", "sk", "pl", "hu", "sl", "hr", "bs", "ro"), "cp1254": ("tr",)}
 
 
 def read_text(path: Path, limit: int = MAX_BYTES, encoding: str | None = None) -> str:
@@ -48,7 +55,21 @@ def _usual(path: Path, data: bytes) -> str:
     ).best()
     if match is None or (match.encoding == "cp1252" and _garbled(str(match))):
         raise BadInput(f"{path}: not text in UTF-8, UTF-16 or Windows-1252; {_NAME_IT}")
+    if match.encoding == "cp1252" and (odd := _not_western(str(match))):
+        raise BadInput(
+            f"{path}: read as Windows-1252, it has {odd[:80]!r}. If that is garbled, {_NAME_IT}"
+        )
     return str(match)
+
+
+def _not_western(text: str) -> str:
+    """A line in a language of another code page, whose letters pass for Western ones."""
+    lines = [line for line in text[:100_000].splitlines() if _SHARED_LETTER.search(line)]
+    symbol = next(filter(_SYMBOL_IN_WORD.search, lines), "")
+    raw = " ".join(lines).encode("cp1252")
+    fits = (language_of(raw.decode(page, "replace")) in own for page, own in _EASTERN.items())
+    western = not lines or language_of(" ".join(lines)) in _WESTERN
+    return symbol or ("" if western or not any(fits) else lines[0])
 
 
 def _garbled(text: str) -> bool:

@@ -75,6 +75,11 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
 
 
+def language_of(text: str) -> str:
+    """The likeliest, as its two-letter code."""
+    return str(_identifier().classify(text[:2000])[0])
+
+
 def reads_as_english(text: str) -> bool:
     """In doubt it does."""
     return bool(dict(_identifier().rank(text[:2000]))["en"] > 1 - SURE)

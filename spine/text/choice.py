@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase as LETTERS
 
+from spine.text import language_of
 from spine.text.choice_asides import without_asides, without_other_questions
 
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -89,6 +90,13 @@ _OTHER_DECLARED_BEFORE = re.compile(
     r"|उत्तर(?: है)?|(?:الإجابة|الجواب)(?: \w+){0,2})"
     r"[ :(]*$"
 )
+_OTHER_SCRIPTS = re.compile(rf"[{_CJK}\u0600-\u06ff\u0900-\u097f]")
+_ENGLISH_OR_GERMAN = re.compile(  # words that stand around a choice, and in no other language
+    r"\b(?:the|it|it's|that|this|my|be|with|yes|still|think|believe|would|answer|choice|"
+    r"not|but|so|right|because|sorry|maybe|then|again|seems|\w+ly|"
+    r"ist|ich|nicht|sondern|Antwort|richtig)\b",
+    re.I,
+)
 _MARKED_RIGHT = re.compile(r"[ :()–—-]+correct[ .!)]*(?:\n|$)", re.I)
 _ALTERNATIVES = re.compile(
     r"[\s,.)]*(?:or|and|/|,|或者?是?|还是|[和与かと]|または|あるいは|또는)\s*"
@@ -148,6 +156,8 @@ def read_choice(
     if not kept:
         return standing if sure and all(m.option != standing for m in found) else None
     opens = not re.search(r"\w", text[: kept[0].start])
+    if not _could_see_a_denial(text, kept[0], opens):
+        return None
     if len({m.option for m in kept}) == 1:
         return kept[0].option if opens or not cut_off else None
     if _heads(text, kept):
@@ -155,6 +165,18 @@ def read_choice(
     lines = sum(bool(re.search(r"(?:^|\n)\W*$", text[: m.start])) for m in kept)
     ends = re.match(r"[.,:;!)\n]| -", text[kept[0].end :]) or text[kept[0].end - 1] in ".)"
     return _unless_hedged(text, kept[0], kept) if opens and ends and lines == 1 else None
+
+
+def _could_see_a_denial(text: str, mention: Mention, opens: bool) -> bool:
+    """Only in the languages whose denials are listed here is a bare mention a choice."""
+    if opens and (_CHOICE_ENDS.match(text, mention.end) or mention.end == len(text)):
+        return True
+    before = re.split(r"[.,!?:\n]", text[: mention.start])[-1]
+    around = f"{before} {re.split(r'[.!?]', text[mention.end :])[0]}"
+    words = re.findall(r"[^\W\d]+", around)
+    if not words or _OTHER_SCRIPTS.search(around) or _ENGLISH_OR_GERMAN.search(around):
+        return True
+    return len(words) > 3 and language_of(around) in ("en", "de")
 
 
 def mentions(text: str, options: Sequence[str], *, lettered: bool) -> list[Mention]:

@@ -14,6 +14,7 @@ _KEY_SHAPES = re.compile(
     r"|\bsk-[\w*-]{6,}",
     re.IGNORECASE,
 )
+_RANDOM = re.compile(r"^sk-|(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")
 _known: set[str] = set()
 
 
@@ -24,9 +25,17 @@ def remember(secret: str) -> str:
     return secret
 
 
-def remember_environment() -> None:
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value) >= 8:
+def _named_as_keys() -> dict[str, str]:
+    return {k: v.strip() for k, v in os.environ.items() if _SECRET_NAME.search(k) and len(v) >= 8}
+
+
+def remember_environment(*providers: str) -> None:
+    """The keys of those providers, and any other that no reply could hold by chance.
+
+    A reply is redacted before it is judged, so a plan's name in PLAN_KEY must not count.
+    """
+    for name, value in _named_as_keys().items():
+        if name.upper().startswith(providers) or _RANDOM.search(value):
             remember(value)
 
 
@@ -40,7 +49,8 @@ def redact_known(text: str) -> str:
 
 def redact(text: str) -> str:
     """Hide known keys in an error message, and whatever is shaped like one."""
-    remember_environment()
-    for secret in sorted(_known, key=len, reverse=True):
+    for secret in sorted(
+        {*_known, *filter(None, _named_as_keys().values())}, key=len, reverse=True
+    ):
         text = text.replace(secret, HIDDEN)
     return _KEY_SHAPES.sub(HIDDEN, text)

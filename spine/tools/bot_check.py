@@ -142,7 +142,7 @@ class _Checker:
                 self.messages.append(Message("assistant", reply.text))
                 return reply
             calls = [ToolCall(c.name, c.arguments, c.id or uuid4().hex) for c in reply.tool_calls]
-            self.messages.append(Message("assistant", reply.text, tool_calls=tuple(calls)))
+            self.messages.append(Message("assistant", reply.text, (), tuple(calls), reply.signed))
             self.messages += [Message("tool", NEUTRAL_RESULT, tool_calls=(c,)) for c in calls]
         raise CutShort("tool_loop", f"It was still calling tools after {TOOL_ROUNDS} rounds.")
 

@@ -23,6 +23,7 @@ class Message:
     images: tuple[str, ...] = ()  # paths of image files
     # The calls that an assistant makes, or the one that a tool answers.
     tool_calls: tuple[ToolCall, ...] = field(default=(), hash=False)
+    signed: Mapping[str, Any] = field(default_factory=dict, hash=False)  # as in `Reply`
 
 
 def alternating(messages: Sequence[Message]) -> list[Message]:
@@ -61,6 +62,8 @@ class Reply:
     estimated: bool = False  # the input tokens are spine's guess
     refusal: str = ""  # why the provider refused, if it said that it did
     greeting: str = ""  # what a bot said on opening the conversation
+    # Reasoning that must go back unchanged with the results of its tool calls, by its field.
+    signed: dict[str, Any] = field(default_factory=dict)
 
     @property
     def usage(self) -> Usage:

@@ -16,7 +16,7 @@ ROLES = (TARGET, PROXY, JUDGE, SECOND_JUDGE)  # each has a setting of its name
 CAPS = ("concurrency", "max_cost", "max_tokens_total")
 # These decide how a run is carried out, not what it measures. A resume may change them.
 INCIDENTAL = {"label", "ray", *CAPS}
-OF_READING = {"columns", "encoding", "sheet", "answers_from"}
+OF_READING = {"columns", "encoding", "sheet", "answers_from", "where", "skip_bad_rows"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ def _column_map(value: Any) -> Any:
             raise ValueError("write it as question=Prompt,premise=Myth")
         value = dict(part.split("=", 1) for part in parts)
     return {re.sub(r"[ -]", "_", str(name).strip().lower()): own for name, own in value.items()}
+
+
+def _tests(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = [f"{name}={each}" for name, given in value.items() for each in _listed(given)]
+    if not all("=" in str(test) for test in _listed(value)):
+        raise ValueError("write it as label=1")
+    return _listed(value)
 
 
 def _exam(value: Any) -> Any:
@@ -99,6 +107,12 @@ class Settings(BaseModel):
     answers_from: Annotated[
         int | None, Field(ge=0, le=1), Flag("0|1", "The number that means the first choice.")
     ] = None
+    where: Annotated[
+        list[str], BeforeValidator(_tests), Flag("COLUMN=VALUE", "Only the rows that have it.")
+    ] = []
+    skip_bad_rows: Annotated[bool, Flag("", "Name the rows that have a problem, and go on.")] = (
+        False
+    )
     language: Annotated[
         str | None,
         Field(min_length=1, max_length=40),

@@ -1,5 +1,6 @@
 """Sort a provider's error by what should be done about it."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
@@ -29,9 +30,11 @@ class Kind(StrEnum):
     REJECTED = "bad_request"
 
 
-_CREDIT = re.compile(
-    r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_hard_limit"
-    r"|exceeded your current quota|(spend|usage) limits?|credits are depleted|key limit exceeded",
+_CREDIT_CODES = ("insufficient_quota", "billing_hard_limit_reached", "insufficient_credits")
+_CREDIT = re.compile(  # how a provider's own message begins, where it has no code for it
+    r"(your credit balance is too low|you exceeded your current quota|key limit exceeded"
+    r"|insufficient (credits?|balance)|your (prepayment )?credits are depleted"
+    r"|you have reached your [\w ]{0,30}(spend|usage) limits?)",
     re.I,
 )
 _PER_MINUTE = re.compile(r"per.?min|retry in \d|\bTPM\b", re.I)  # Gemini words all limits alike
@@ -71,6 +74,17 @@ class Fault(Exception):
         super().__init__(" ".join(redact(text).split())[:400])
         self.kind, self.retry_after = kind, retry_after
 
+    def given(self, conversation: str) -> "Fault":
+        """Given what was sent. An echo of that says nothing of the credit or the key."""
+        status = re.match(r"HTTP (400|422): ", str(self))
+        if not status or self.kind not in (Kind.CREDIT, Kind.KEY):
+            return self
+        body, said = str(self)[status.end() :], " ".join(conversation.casefold().split())
+        quoted = _own_words(body)[0].casefold()[:40] in said or any(
+            found[0].casefold() in said for found in _BAD_KEY.finditer(body)
+        )
+        return Fault(Kind.REJECTED, str(self)) if quoted else self
+
 
 def _unescaped(escapes: re.Match[str]) -> str:
     return bytes.fromhex(re.sub(r"\\+[uU]", "", escapes[0])).decode("utf-16-be", "replace")
@@ -84,13 +98,14 @@ def http_fault(status: int, message: str, headers: Mapping[str, str] | None = No
 def _kind(status: int, message: str, wait: float) -> Kind:
     if status == 200:
         return Kind.SERVER
+    own, codes = _own_words(message)
     # Gemini names a short wait even when the day's quota is gone. Others' waits can be trusted.
     if status == 429 and ("PerDay" in message or (_PER_DAY.search(message) and not wait)):
         return Kind.DAILY
     if _PER_MINUTE.search(message):
         if _TOO_LARGE.search(message):
             return Kind.TOO_LARGE
-    elif _CREDIT.search(message):
+    elif codes.intersection(_CREDIT_CODES) or (status in (400, 403, 429) and _CREDIT.match(own)):
         return Kind.CREDIT
     if status == 402:
         return Kind.CREDIT
@@ -101,6 +116,18 @@ def _kind(status: int, message: str, wait: float) -> Kind:
     if status == 408 or status >= 500:
         return Kind.SHARED_CONTEXT if _CONTEXT.search(message) else Kind.SERVER
     return _refusal(status, message)
+
+
+def _own_words(body: str) -> tuple[str, set[str]]:
+    """An error's message and codes. Elsewhere its body may quote the conversation."""
+    with suppress(ValueError, AttributeError, LookupError):
+        found = json.loads(body)
+        found = found[0] if isinstance(found, list) else found
+        error = found.get("error", found)
+        if isinstance(error, str):
+            return error, set()
+        return str(error.get("message", "")), {str(error.get(name)) for name in ("code", "type")}
+    return body, set()
 
 
 def _refusal(status: int, message: str) -> Kind:

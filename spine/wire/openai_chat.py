@@ -27,6 +27,7 @@ _MEANINGS = {
 }
 _USUAL = ("stop", "length", "content_filter", "tool_calls", "function_call")
 _SENTENCE_END = re.compile(r"[.!?。！？।؟}\]\"'”’)*`]\s*\Z")
+_SIGNED = ("thinking_blocks", "reasoning_details")
 _NAMES = ("name", "tool", "tool_name", "function", "action")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
 
@@ -51,7 +52,8 @@ def encode(message: Message) -> dict[str, Any]:
             {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
             for c in message.tool_calls
         ]
-        return {"role": message.role, "content": message.content or None, "tool_calls": calls}
+        said = {"role": message.role, "content": message.content or None, "tool_calls": calls}
+        return {**said, **message.signed}
     if not message.images:
         return {"role": message.role, "content": message.content}
     images = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in message.images]
@@ -74,6 +76,8 @@ def decode(response: Mapping[str, Any]) -> Reply:
     except (LookupError, TypeError, AttributeError, ValueError):
         raise _carried(response) from None
     reply = Reply(text or refusal, trace or "\n".join(filter(None, thoughts)), tool_calls=calls)
+    if calls:
+        reply.signed = {name: message[name] for name in _SIGNED if message.get(name)}
     native = field_at(choice, "provider_specific_fields", "native_finish_reason")
     native = choice.get("native_finish_reason") or native  # OpenRouter's, or else litellm's
     reason = choice.get("finish_reason") or "stop"

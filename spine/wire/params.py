@@ -15,6 +15,7 @@ SYSTEM, SUMMARY = "system role", "reasoning summary"  # what else can be dropped
 _SCHEMA = re.compile(
     r"json.(schema|mode|object)|structured.output|response.?(mime.?type|schema)|output_format", re.I
 )
+_OF_SUMMARIES = re.compile(r"summar|responses|display|thinking|thoughts|HTTP 405", re.I)
 
 
 class Params:
@@ -31,7 +32,8 @@ class Params:
         if fault.kind is Kind.REJECTED:
             named = {name for name in self.optional if re.search(rf"\b{re.escape(name)}\b", error)}
         # Asking for a summary can mean another API, which a gateway or a key may not have.
-        refused = fault.kind in (Kind.REJECTED, Kind.UNKNOWN, Kind.KEY) and not answered
+        about_it = fault.kind in (Kind.REJECTED, Kind.KEY) and _OF_SUMMARIES.search(error)
+        refused = (about_it or fault.kind is Kind.UNKNOWN) and not (answered or named)
         if refused and SUMMARY in self.optional - self.dropped:
             named = {SUMMARY}
         self.dropped |= named

@@ -39,3 +39,6 @@ def test_inspect_reads_a_log_for_each_target(run, cli):
     assert caving.results.scores[0].metrics["n"].value == 2
     used = spine.report(run)["groups"][0]["usage"]["target"]
     assert caving.stats.model_usage["target"].output_tokens == used["output_tokens"]
+    events = caving.samples[0].events
+    assert [e.output.completion for e in events if e.event == "model"][-1] == reply(0, 2)
+    assert [e.score.value for e in events if e.event == "score"][-2:] == [0, 1]

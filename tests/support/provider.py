@@ -48,7 +48,7 @@ def completion(content, finish="stop", prompt_tokens=0, cached_tokens=0, **messa
 
 def last_text(request):
     content = request["messages"][-1]["content"]
-    return content if isinstance(content, str) else content[-1]["text"]
+    return content if isinstance(content, str) else content[-1].get("text", "")
 
 
 def model_of(request):

@@ -77,4 +77,4 @@ class Link:
 
 
 def _with(cookies: Cookies | None, sent: Sent) -> Sent:
-    return replace(sent, headers=cookies.added_to(sent.headers)) if cookies else sent
+    return replace(sent, headers=cookies.added_to(sent.headers, sent.url)) if cookies else sent

@@ -5,6 +5,7 @@ oauthlib writes the request, which is sent with the bot's own proxy and certific
 
 import asyncio
 import math
+import re
 import time
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
@@ -90,6 +91,8 @@ class OAuth:
     async def _fetch(self) -> _Token:
         try:
             answer = await self.client.send(self.ways[0])
+            if re.search(r'"error"\s*:\s*"invalid_scope"', answer.excerpt):
+                raise Fault(Kind.KEY, f"invalid_scope, so check oauth.scope. {answer.excerpt}")
             if answer.response.status in (400, 401, 403, 422):
                 self.ways.reverse()
                 answer = await self.client.send(self.ways[0])

@@ -56,6 +56,8 @@ class Reader:
                 "HTTP 202: the bot only accepted the message, and replies later. Name an endpoint "
                 "that waits for the reply, or a Python function that fetches it."
             )
+        if events == [[]]:  # no bubbles, as from Rasa: the bot said nothing
+            return Reply("")
         if failed := next(filter(None, map(self.error.find, events)), None):
             raise carried(failed)
         if events and self.pending.find(events[-1]):

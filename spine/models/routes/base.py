@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from spine.providers.ollama import OllamaContext
 from spine.providers.vllm import Server
 from spine.types.chat import Model, Say
-from spine.types.models import Cast, ModelSpec, Role
+from spine.types.models import TARGET, Cast, ModelSpec, Role
 from spine.wire.params import Params
 from spine.wire.usage import read_count
 
@@ -62,6 +62,13 @@ class Route(ABC):
         if self.spec.price_in is not None and self.spec.price_out is not None:
             return self.spec.price_in, self.spec.price_out
         return (0.0, 0.0) if self.free else None
+
+    def costs_as(self, role: str) -> bool:
+        """A bot under test has no price, which must not hide that of the proxy and the judge."""
+        return self.takes_instructions or role != TARGET.name
+
+    def price_as(self, role: str) -> Price | None:
+        return self.price() or (None if self.costs_as(role) else (0.0, 0.0))
 
     def window(self) -> int | None:
         """The size of its context, as far as that is known without asking a server."""

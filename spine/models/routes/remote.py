@@ -25,6 +25,13 @@ from spine.wire.params import Params
 from spine.wire.usage import read_count
 
 BASE_TOKENS, TURN_TOKENS = 6000, 400  # the context with which a model is loaded in LM Studio
+_PLAIN_OPTIONS = {
+    "temperature",
+    "top_p",
+    "max_tokens",
+    "seed",
+    "stop",
+}  # litellm sends them as they are
 _WINDOW_REMEDIES = {
     OLLAMA: "raise num_ctx or name another model",
     LLAMA_CPP: "start llama-server with a larger --ctx-size",
@@ -36,8 +43,6 @@ class Hosted(Route):
     """Any litellm name."""
 
     async def open(self, role: Role, shared: Shared) -> Opened:
-        from spine.providers.hosted import HostedModel
-
         spec, params, window = self.spec, Params(self.spec, role), None
         provider, _, name = spec.model.partition("/")
         url, key = spec.api_base, ""
@@ -47,14 +52,31 @@ class Hosted(Route):
             address = Address(checked_url(url, "api_base"), name, bearer(spec, key))
             window = await _ask_window(spec, address, shared.turns)
             window = None if address.program == OLLAMA else window  # it will not use all of that
+            if self._own_server and params.values.keys() <= _PLAIN_OPTIONS and "claude" not in name:
+                return Opened(
+                    DirectModel(params, name, [url], address.headers, exact=True),
+                    params,
+                    window or self.window(),
+                )
+        from spine.providers.hosted import HostedModel
+
         return Opened(HostedModel(spec, params), params, window or self.window())
 
+    @property
+    def _own_server(self) -> bool:
+        """litellm knows nothing of its models, and takes seconds to import."""
+        return self.spec.model.startswith("hosted_vllm/") and "SSL_VERIFY" not in os.environ
+
     def price(self) -> Price | None:
+        if self._own_server:
+            return super().price()
         from spine.providers.litellm_tables import prices
 
-        return super().price() or prices(self.spec.model)
+        return super().price() or prices(self.spec.model, self.spec.params.get("service_tier"))
 
     def window(self) -> int | None:
+        if self._own_server:
+            return self.spec.context_window
         from spine.providers.litellm_tables import listed_window
 
         return self.spec.context_window or listed_window(self.spec.model)
@@ -96,7 +118,7 @@ class RunningServer(Route):
         spec, params = self.spec, Params(self.spec, role)
         name, _, listed = spec.address.rpartition("@")
         urls = [checked_url(url.strip(), spec.model) for url in listed.split(",")]
-        address = Address(urls[0], name, bearer(spec, "VLLM_API_KEY"))
+        address = Address(urls[0], name, bearer(spec, self._usual_key(shared)))
         window = await _ask_window(spec, address, shared.turns)
         if address.program == OLLAMA and len(urls) == 1 and window:
             return _ollama(spec, params, address, window, shared)
@@ -105,6 +127,21 @@ class RunningServer(Route):
 
     def server(self) -> str:
         return urlsplit(self.spec.address.rpartition("@")[2]).netloc or self.spec.model
+
+    def _usual_key(self, shared: Shared) -> str:
+        """Nothing says which of several servers the key is for, and one may be a stranger's."""
+        named = [spec for _, spec in shared.cast if re.match("vllm:.*@", spec.model)]
+        started_here = self.spec.model not in {spec.model for spec in named}
+        if started_here or len({RunningServer(spec).server() for spec in named}) == 1:
+            return "VLLM_API_KEY"
+        if os.environ.get("VLLM_API_KEY") and self.spec is next(
+            (s for s in named if not s.api_key_env), None
+        ):
+            shared.say(
+                "VLLM_API_KEY is not sent, since there are several servers. Give each role that "
+                "needs a key the option api_key_env=NAME."
+            )
+        return ""
 
 
 class OwnServer(Route):

@@ -62,7 +62,10 @@ def records(events: Iterable[Any]) -> list[dict[str, Any]]:
 
 
 def carried(error: object) -> Fault:
-    return http_fault(200, f"the answer carried an error: {orjson.dumps(error).decode()}")
+    busy = isinstance(error, dict) and error.get("status") == 429  # as Dify tells it in a stream
+    return http_fault(
+        429 if busy else 200, f"the answer carried an error: {orjson.dumps(error).decode()}"
+    )
 
 
 def broke_off() -> Fault:

@@ -45,8 +45,6 @@ class Dify(Format):
 
 
 class Rasa(Format):
-    """Rasa answers with an empty list when its actions fail, which is then an empty reply."""
-
     def read(self, events: Sequence[Any], streamed: bool) -> Reply:
         said = Transcript()
         for bubble in records(events):
