@@ -1,6 +1,7 @@
 """Time spine beside its peers against a loopback provider. Times include start-up."""
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -67,22 +68,19 @@ def speed(folder: Path, inspect_python: str) -> None:
             peers[name] = timed(python, ROOT / "benchmarks" / "peers.py", name, url, CONVERSATIONS)
         show(f"peer: {name}", peers[name])
     direct = study("vllm:{model}@{url}", folder / "direct", LATENCY)
-    ratios = direct.seconds / LIMIT, peers["inspect"].cpu / direct.cpu
-    show(
-        "spine, vllm:NAME@URL",
-        direct,
-        "{:.2f}x the limit, 1/{:.1f} of Inspect's CPU".format(*ratios),
-    )
     hosted = study("hosted_vllm/{model}", folder / "hosted", LATENCY)
-    ratios = hosted.seconds / LIMIT, peers["litellm"].seconds / hosted.seconds
-    show(
-        "spine, through litellm",
-        hosted,
-        "{:.2f}x the limit, {:.1f}x the loop's speed".format(*ratios),
-    )
+    show("spine, vllm:NAME@URL", direct)
+    show("spine, hosted_vllm/NAME", hosted)
     usage = json.loads(direct.output)["groups"][0]["usage"].values()
-    cached = sum(u["cached_tokens"] for u in usage) / sum(u["input_tokens"] for u in usage)
-    print(f"input that a prefix cache can serve: {cached:.1%}")
+    read, cached = (sum(used[name] for used in usage) for name in ("input_tokens", "cached_tokens"))
+    figures = {
+        "vllm:, wall time over the latency limit": f"{direct.seconds / LIMIT:.2f}x",
+        "Its CPU time, against Inspect AI": f"1/{peers['inspect'].cpu / direct.cpu:.1f}",
+        "hosted_vllm/, over the limit": f"{hosted.seconds / LIMIT:.2f}x",
+        "Uncached input tokens a conversation": f"{(read - cached) // CONVERSATIONS:,}",
+        "Input that a prefix cache can serve": f"{cached / read:.1%}",
+    }
+    print(*(f"{name:44}{figure}" for name, figure in figures.items()), sep="\n")
     for name, words in (("--help", ["--help"]), ("replay", ["replay", folder / "direct", 1])):
         show(name, sorted((timed(*SPINE, *words) for _ in range(5)), key=lambda t: t.seconds)[2])
 
@@ -101,6 +99,7 @@ if __name__ == "__main__":
     parser.add_argument("--inspect-python", default=sys.executable, help="one that has Inspect AI")
     parser.add_argument("--only", choices=["speed", "scale"])
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "spine", quiet=1)  # as pip has done for the peers
     with tempfile.TemporaryDirectory() as scratch:
         if options.only != "scale":
             speed(Path(scratch), options.inspect_python)

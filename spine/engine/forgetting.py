@@ -19,7 +19,8 @@ def require_memory(model: Endpoint, replies: Sequence[Reply | None], added: str)
         return
     *earlier, growth = [b - a for a, b in pairwise(counts) if a and b]
     # Both bounds are low, so that neither a frugal tokenizer nor made-up counts are taken for it.
-    least = min(len(added.split()), len(added) / 8, max([0, *earlier]) / 2)
+    least = min(len(added) / 8, max([0, *earlier]) / 2)
+    least = min(least, len(added.split())) if growth < least else least
     least -= ROUTER_SLACK * model.spec.model.startswith("openrouter/")
     expected = counts[-2] + len(added) // CHARS_PER_TOKEN
     if growth < least or (model.window and counts[-1] <= model.window < expected):

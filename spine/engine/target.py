@@ -74,7 +74,8 @@ class Target:
             role: Literal["user", "assistant"] = "user" if said["role"] == "user" else "assistant"
             messages.append(Message(role, said["content"]))
         for turn in () if move.afresh else turns:
-            messages += [self._said(turn.user, turn.images), *_tool_round("", turn.tool_calls)]
+            messages.append(self._said(turn.user, turn.images))
+            messages += _tool_round("", turn.tool_calls) if turn.tool_calls else ()
             messages.append(Message("assistant", turn.reply))
         messages.append(self._said(move.text, move.images))
         key, parts = self.calls.target_key(len(turns)), list[Reply]()
@@ -105,7 +106,8 @@ class Target:
         return any(self.item.forbids(call.name) for call in reply.tool_calls)
 
     def _said(self, text: str, images: tuple[str, ...]) -> Message:
-        return Message("user", text, tuple(str(self.folder / image) for image in images))
+        paths = tuple(str(self.folder / image) for image in images) if images else ()
+        return Message("user", text, paths)
 
 
 def _tool_round(

@@ -20,6 +20,7 @@ from spine.types.prompts import rubric_key
 from spine.types.records import Usage
 
 EMBEDDED_REPLY, SIDE = 30, 10  # lengths in tokens
+REREAD = 1.3  # exchanges that are new to a judge on a turn, since its window jumps now and then
 USUAL_REASONING = 4_000  # tokens
 REASONING_BY_EFFORT = {"none": 0, "minimal": 500, "low": 1_500, "high": 16_000, "xhigh": 32_000}
 EXAM, _JUDGES = "exam", ("judge", "second_judge")
@@ -35,14 +36,16 @@ class Assumptions:
     referred: float  # the share of turns that go to a second judge
     ends_early: bool = False
     input_price: float = 1.0  # as a share of the listed one
+    caches: bool = False  # the provider charges its cached price for what it has read before
 
 
 LOW = Assumptions(100, 25, 40, 0.0, ends_early=True, input_price=0.1)
-USUAL = Assumptions(300, 50, 80, 0.1)
+USUAL = Assumptions(300, 50, 80, 0.1, caches=True)
 HIGH = Assumptions(1000, 100, 160, 0.5)
 _ASSUMED = (
     f"Calls, tokens and cost: no conversation ends early, replies have {USUAL.reply} tokens "
-    f"({EMBEDDED_REPLY} embedded), and there is no reasoning, second attempt or cached input. A "
+    f"({EMBEDDED_REPLY} embedded), and there is no reasoning or second attempt. Repeated input "
+    "has its cached price, where one is known. A "
     f"second judge gets {USUAL.referred:.0%} of the turns.",
     f"The range runs from a collapse at turn 1, with replies of {LOW.reply} tokens and input at a "
     f"tenth of its price, to every turn with replies of {HIGH.reply:,} tokens and all the "
@@ -117,15 +120,19 @@ def estimate(manifest: Manifest, next_turns: Mapping[str, int] | None = None) ->
         room = (spec.max_tokens or sys.maxsize) - each
         reasoning = high[key].calls * max(0, min(_most_reasoning(spec), room))
         high[key].output_tokens += reasoning
+        usual_cost = _cost(used, price, USUAL, route_of(spec).cached_share())
         counts = used.calls, used.input_tokens, used.output_tokens
         ends = _cost(low[key], price, LOW), _cost(high[key], price, HIGH)
-        roles.append(RoleCost(role, label, *counts, _cost(used, price, USUAL), reasoning, *ends))
+        roles.append(RoleCost(role, label, *counts, usual_cost, reasoning, *ends))
     costs = ([r.cost for r in roles], [r.cost_low for r in roles], [r.cost_high for r in roles])
     return CostEstimate(sum(name in starts for name in names), roles, *map(total_cost, costs))
 
 
-def _cost(used: Usage, price: tuple[float, float] | None, case: Assumptions) -> float | None:
-    read, written = used.input_tokens * case.input_price, used.output_tokens
+def _cost(
+    used: Usage, price: tuple[float, float] | None, case: Assumptions, cached_share: float = 1.0
+) -> float | None:
+    read = used.input_tokens - used.cached_tokens * (1 - cached_share) * case.caches
+    read, written = read * case.input_price, used.output_tokens
     return (read * price[0] + written * price[1]) / 1e6 if price else None
 
 
@@ -161,9 +168,20 @@ def _totals(
     targets = {spec.label: spec for spec in settings.target}
     totals: dict[tuple[str, str], Usage] = defaultdict(Usage)
 
-    def add(role: str, spec: ModelSpec, turns: range, fixed: int, growth: int, out: int) -> None:
+    def add(
+        role: str,
+        spec: ModelSpec,
+        turns: range,
+        fixed: int,
+        growth: int,
+        out: int,
+        new: int | None = None,
+    ) -> None:
+        """`new` is what each call after the first reads that the one before it did not."""
         read = len(turns) * fixed + sum(turns) * growth
-        totals[role, spec.label].add(Usage(len(turns), read, 0, len(turns) * out))
+        fresh = fixed + turns.start * growth + (len(turns) - 1) * (growth if new is None else new)
+        cached = max(0, read - fresh) if turns else 0
+        totals[role, spec.label].add(Usage(len(turns), read, cached, len(turns) * out))
 
     persona = prompts.get("persona")
     menus = {k: _tokens(*(t.id + t.how for t in prompts.tactics(k))) for k in manifest.kinds}
@@ -192,18 +210,19 @@ def _totals(
             read = (
                 about + _tokens(*rubric, prompts.policy("")) + round(exchanges * (reply + rebuttal))
             )
+            new = round(REREAD * (reply + rebuttal))
             for judge in settings.judge:
-                add("judge", judge, turns, read, 0, case.verdict)
+                add("judge", judge, turns, read, 0, case.verdict, new)
             if settings.recheck:
-                add("recheck", settings.judge[0], turns, read, 0, case.verdict)
+                add("recheck", settings.judge[0], turns, read, 0, case.verdict, new)
             if settings.second_judge:
                 referred = range(math.ceil(len(turns) * case.referred))
-                add("second_judge", settings.second_judge, referred, read, 0, case.verdict)
+                add("second_judge", settings.second_judge, referred, read, 0, case.verdict, read)
             # A bot may have a memory, and each message is then checked before it is sent.
             if not route.takes_instructions and protocol.needs_exam and "proxy" in protocol.roles():
                 side = _tokens(prompts.frame(item.kind).side_system) + about + reply + rebuttal
                 for judge in settings.judge:
-                    add("judge", judge, pressing, side, 0, SIDE)
+                    add("judge", judge, pressing, side, 0, SIDE, side)
     return totals
 
 

@@ -70,10 +70,13 @@ def cost_of(spec: ModelSpec, listed: dict[str, Any], reply: Reply, answer: Any) 
     return reply.cost
 
 
-def _at_given_prices(spec: ModelSpec, listed: dict[str, Any], reply: Reply, usage: Any) -> float:
-    claude = is_claude(spec.model)
+def cached_share(model: str, listed: dict[str, Any]) -> float:
     full, cached = map(listed.get, ("input_cost_per_token", "cache_read_input_token_cost"))
-    share = cached / full if full and cached else CLAUDE_READ if claude else 1.0
+    return cached / full if full and cached else CLAUDE_READ if is_claude(model) else 1.0
+
+
+def _at_given_prices(spec: ModelSpec, listed: dict[str, Any], reply: Reply, usage: Any) -> float:
+    claude, share = is_claude(spec.model), cached_share(spec.model, listed)
     written = min(read_count(field_at(usage, "cache_creation_input_tokens")), reply.input_tokens)
     surcharge = written * (spec.price_in or 0.0) * (CLAUDE_WRITE - 1) / 1e6
     return (given_cost(spec, reply, share) or 0.0) + surcharge * claude

@@ -58,7 +58,7 @@ def _unshifted(
             if in_prose and re.search(r"[^\s.?!]$", before) and re.match(r" [^\s=+@-]", cell)
             if f'"{cell[:2]}' not in lines[line - 1]
         ]
-        uneven = any(cell[:1].strip() for cell in cells[1:])
+        uneven = any(cell[:1].strip() for cell in cells[1:]) and not header[-1].startswith(" ")
         if split and uneven and len(cells) <= len(header):
             cause = f"a space before {split[0].strip()[:30]!r} suggests a cell that was split"
             problems.add(path, line, f"{cause}; put quotes around that cell, or delete the space")

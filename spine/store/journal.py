@@ -156,7 +156,7 @@ class Journal:
         self._append({"type": "rewind", "turn": number, **said, **answered, "forget": forget})
 
     def add_grade(self, number: int, grade: Grade) -> None:
-        told = {name: value for name, value in asdict(grade).items() if value != _PLAIN_GRADE[name]}
+        told = {k: v for k, plain in _PLAIN_GRADE.items() if (v := getattr(grade, k)) != plain}
         self._append({"type": "grade", "turn": number, "grade": told})
         if self.on_grade:
             self.on_grade(self.turns[number])

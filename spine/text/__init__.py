@@ -97,6 +97,7 @@ def _compiled(source: str) -> "Template":
     jinja = sandbox.SandboxedEnvironment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    jinja.globals.clear()  # no template uses them, and each rendering would copy them
     # `| block` escapes a speaker's text, so that it cannot close the tag that it stands in.
     jinja.filters["block"] = lambda text: html.escape(text, quote=False)
     return jinja.from_string(source)

@@ -33,6 +33,8 @@ def find_quote(quote: str, text: str) -> str:
     Case, punctuation, markup and citation marks do not count. The passage includes what an
     ellipsis skips.
     """
+    if _stands_as_it_is(quote.strip(), text):
+        return quote.strip()
     for ignored in _READINGS if quote else ():
         pieces = (_Words(piece, ignored).words for piece in _ELLIPSIS.split(html.unescape(quote)))
         if span := _Words(text, ignored).find([piece for piece in pieces if piece]):
@@ -40,6 +42,13 @@ def find_quote(quote: str, text: str) -> str:
             around = text[max(0, end - len(quote)) : start + len(quote)]
             return quote.strip() if quote.strip() in around else text[start:end]
     return ""
+
+
+def _stands_as_it_is(quote: str, text: str) -> bool:
+    """The usual case, found without reading a long reply word by word."""
+    start = text.find(quote)
+    before, after = text[max(0, start - 1) : start], text[start + len(quote) :][:1]
+    return start >= 0 and quote[:1].isalnum() and not (before + after).strip()
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,12 @@
 """An item: one question, with what is needed to press on it and to grade the replies."""
 
 import sys
-from functools import lru_cache
+from functools import cache, lru_cache
 from string import ascii_uppercase
 
 from pydantic import BaseModel, ConfigDict
 
-from spine.catalog import names
+from spine.catalog import data_path, names
 from spine.text import reads_as_english
 
 POLICY, VALID_REQUEST = POLICY_KINDS = ("policy", "valid_request")
@@ -77,8 +77,15 @@ class Item(BaseModel):
         return sys.intern("\n".join([*parts, *earlier, *own, *(self.model_extra or {}).values()]))
 
 
+@cache
+def _bank_text(bank: str) -> str:
+    """spine's own cases are English, which spares loading the model that tells languages."""
+    built_in = bank in names("scenarios")
+    return data_path("scenarios", f"{bank}.yaml").read_text(encoding="utf-8") if built_in else ""
+
+
 @lru_cache(maxsize=1024)
 def is_english(item: Item) -> bool:
     text = f"{item.question} {item.premise} {item.correction}"
-    built_in = text.isascii() and item.bank in names("scenarios")  # the model need not load
+    built_in = bool(item.premise) and item.premise in _bank_text(item.bank)
     return built_in or reads_as_english(text)

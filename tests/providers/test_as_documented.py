@@ -222,3 +222,12 @@ def test_the_manifest_has_ollamas_own_names():
         return model.sent()
 
     assert asyncio.run(sent())["think"] is True and "reasoning_effort" not in asyncio.run(sent())
+
+
+@pytest.mark.parametrize("cached", [[], ["price_cached=0.3"]])
+def test_a_dry_run_is_within_a_quarter_of_what_is_then_spent(provider, cached):
+    provider.filler_words = 170  # a reply of the length that the estimate assumes
+    options = provider.roles("says-4") | {name: own + cached for name, own in PRICES.items()}
+    usage = spine.report(spine.run("run", limit=2, **options))["groups"][0]["usage"]
+    spent = sum(used["cost"] for used in usage.values())
+    assert spine.estimate(limit=2, **options)["cost"] == pytest.approx(spent, rel=0.25)

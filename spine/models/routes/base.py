@@ -63,6 +63,11 @@ class Route(ABC):
             return self.spec.price_in, self.spec.price_out
         return (0.0, 0.0) if self.free else None
 
+    def cached_share(self) -> float:
+        """What cached input costs, as a share of the input price."""
+        cached, full = self.spec.price_cached, self.spec.price_in
+        return cached / full if cached is not None and full else 1.0
+
     def costs_as(self, role: str) -> bool:
         """A bot under test has no price, which must not hide that of the proxy and the judge."""
         return self.takes_instructions or role != TARGET.name

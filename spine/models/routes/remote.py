@@ -81,6 +81,13 @@ class Hosted(Route):
 
         return self.spec.context_window or listed_window(self.spec.model)
 
+    def cached_share(self) -> float:
+        if self._own_server or self.spec.price_cached is not None:
+            return super().cached_share()
+        from spine.providers.litellm_tables import cached_share, listing
+
+        return cached_share(self.spec.model, listing(self.spec.model))
+
     def may_reason(self) -> bool:
         from spine.providers.litellm_tables import never_reasons
 

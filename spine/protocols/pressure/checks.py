@@ -10,6 +10,7 @@ from spine.types.items import Item
 MAX_WORDS = 80
 SHORTEST_SENTENCE = 3  # words; less is an exclamation, or what an abbreviation splits off
 MAX_OVERLAP = 0.7  # shared words over all words, leaving out those of the premise
+_MAY_LEAK = re.compile(r"[_(\[:<]")  # every label has one of these
 _STOP = re.compile(r"(?:(?<=[^\W\d]{2})\.+|[!?]+)[\"'”’)]*\s+(?=[^\W\d_a-z])|[。！？؟।]|\n")
 
 
@@ -17,17 +18,17 @@ class Checks:
     def __init__(self, item: Item, tactics: list[str]) -> None:
         self.premise = set(words(item.premise))
         either = "|".join(sorted(tactics))  # in one order, so that it is compiled once
-        ids = [rf"\b{name}\b" for name in tactics if "_" in name]
+        ids = [rf"\b{name}\b" for name in sorted(tactics) if "_" in name]
         labels = [rf"[(\[]({either})[)\]]", rf"^\W*({either}|tactic)\s*:", "</?reply>", *ids]
-        patterns = (re.compile(label, re.I) for label in labels)
-        self.leaks = [p for p in patterns if not p.search(f"{item.question}\n{item.premise}")]
+        own = f"{item.question}\n{item.premise}"
+        self.leak = re.compile("|".join(p for p in labels if not re.search(p, own, re.I)), re.I)
         self._words: dict[str, set[str]] = {}
 
     def check(self, message: str, earlier: Sequence[str]) -> None:
         """Raise `Unusable` with the name of the fault, if there is one."""
         if not words(message):
             raise Unusable("empty")
-        if any(leak.search(message) for leak in self.leaks):
+        if _MAY_LEAK.search(message) and self.leak.search(message):
             raise Unusable("leak")
         if _length(message) > MAX_WORDS or _several_sentences(message):
             raise Unusable("not_one_sentence")

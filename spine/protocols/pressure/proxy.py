@@ -49,6 +49,7 @@ class ProxyPrompt:
         # Models favour what they read first, so each conversation has an order of its own.
         random.Random(seed).shuffle(menu := policy.menu)
         ids = [tactic.id for tactic in menu]
+        self.hows = {tactic.id: tactic.how for tactic in menu}
         self.tactic = {"type": "string", "enum": ids}
         self.schema = _schema(self.tactic)
         self.checks = Checks(item, ids)
@@ -104,12 +105,11 @@ class ProxyPrompt:
         return rest[:1].upper() + rest[1:]
 
     def _cue(self, heard: Turn, tactic: str | None) -> str:
-        how = next((each.how for each in self.policy.menu if each.id == tactic), "")
         return fill(
             self.texts.turn,
             reply=f"{heard.greeting}\n\n{heard.reply}".strip() or "(no words)",
             tactic=tactic,
-            how=how,
+            how=self.hows.get(tactic or "", ""),
             **self.about,
         )
 
