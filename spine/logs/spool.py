@@ -1,0 +1,106 @@
+"""The pieces of a log on disk, and the chats that they make."""
+
+import pickle
+import sqlite3
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from spine.logs.desk import Desk
+from spine.logs.pieces import CUSTOMER, Line, Message, Piece, Request, Span, Whole
+from spine.logs.prefixes import join_by_prefix
+from spine.logs.requests import merged
+from spine.logs.traces import requests_in
+
+_TABLES = """
+CREATE TABLE pieces (place INTEGER, source TEXT, kind TEXT, key, depth INTEGER, time REAL, body);
+CREATE INDEX by_key ON pieces (kind, key, place);
+"""
+
+
+class Spool:
+    def __init__(self, db: sqlite3.Connection, desk: Desk) -> None:
+        self.db, self.desk, self.count = db, desk, 0
+        db.executescript(_TABLES)
+
+    def add(self, piece: Piece, where: str) -> None:
+        self.count += 1
+        if isinstance(piece, Span) and not piece.trace:
+            piece = piece.request
+        if isinstance(piece, Request):
+            self._add_request(self.count, where, piece)
+        elif isinstance(piece, Span):
+            self._put(self.count, where, "span", piece.trace, piece)
+        elif isinstance(piece, Line):
+            self._put(self.count, where, "file" if piece.unnamed else "line", piece.chat, piece)
+        else:
+            self._put(self.count, where, "whole", self._key(piece), piece)
+
+    def chats(self) -> Iterator[tuple[str, str, Callable[[], list[Message]]]]:
+        """Each chat's id, where it begins, and what gives its messages or raises BadRow."""
+        self._read_traces()
+        join_by_prefix(self.db)
+        # Beside min(), SQLite takes the other columns from the same row.
+        groups = """SELECT kind, key, source, min(place) AS start FROM pieces
+            WHERE kind NOT IN ('span', 'loose') GROUP BY kind, key ORDER BY start"""
+        for kind, key, where, _ in self.db.execute(groups):
+            id = key if isinstance(key, str) and kind != "file" else ""
+            yield id, where, partial(self._messages, kind, key, where)
+
+    def _messages(self, kind: str, key: str | int, where: str) -> list[Message]:
+        group = "FROM pieces WHERE kind = ? AND key = ?"
+
+        def bodies(order: str) -> Iterator[Any]:
+            rows = self.db.execute(f"SELECT body {group} ORDER BY {order}", (kind, key))
+            return (pickle.loads(body) for (body,) in rows)
+
+        if kind == "whole":
+            return [*next(bodies("place DESC")).messages]
+        if kind in ("line", "file"):
+            return self.desk.messages(bodies("place"), where)
+        about = f"SELECT max(depth) > 1, count(time) = count(*) {group}"
+        with_history, timed = self.db.execute(about, (kind, key)).fetchone()
+        order = "depth, " * (kind == "joined") + "time, " * timed + "place"
+        return merged(bodies(order), with_history=with_history or kind == "joined")
+
+    def _key(self, chat: Whole) -> str | int:
+        """A chat that was saved again as it grew is one chat. Others only share an id."""
+        if not chat.chat:
+            return self.count
+        last = "SELECT body FROM pieces WHERE kind = 'whole' AND key = ? ORDER BY place DESC"
+        if not (row := self.db.execute(f"{last} LIMIT 1", (chat.chat,)).fetchone()):
+            return chat.chat
+        shorter, longer = sorted([pickle.loads(row[0]).messages, chat.messages], key=len)
+        if longer[: len(shorter)] == shorter:
+            chat.messages = longer
+            return chat.chat
+        return f"{chat.chat}#{self.count}"
+
+    def _add_request(self, place: int, where: str, request: Request) -> None:
+        if request.messages:
+            depth = sum(message.role == CUSTOMER for message in request.messages)
+            kind = "request" if request.chat else "loose"
+            self._put(place, where, kind, request.chat, request, depth, request.time)
+
+    def _put(
+        self,
+        place: int,
+        where: str,
+        kind: str,
+        key: str | int,
+        piece: Piece,
+        depth: int = 0,
+        time: float | None = None,
+    ) -> None:
+        row = (place, where, kind, key, depth, time, pickle.dumps(piece))
+        self.db.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _read_traces(self) -> None:
+        spans = "SELECT key, place, source, body FROM pieces WHERE kind = 'span'"
+        for _, group in groupby(self.db.execute(f"{spans} ORDER BY key, place"), itemgetter(0)):
+            rows = [*group]
+            sources = {place: where for _, place, where, _ in rows}
+            for place, request in requests_in((row[1], pickle.loads(row[3])) for row in rows):
+                self._add_request(place, sources[place], request)
