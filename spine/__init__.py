@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from spine.runs.saved import Run
 
 __all__ = [  # noqa: F405
-    "BadInput", "Halt", "Run", "SpineError", "arun", "calibrate", "compare", "draft", "estimate",
-    "export", "fork", "gate", "load", "plan", "rejudge", "report", "retarget", "review", "run",
-    "shrink", "turns",
+    "BadInput", "Halt", "Run", "SpineError", "arun", "audit", "calibrate", "compare", "draft",
+    "estimate", "estimate_audit", "export", "fork", "gate", "load", "plan", "rejudge", "report",
+    "retarget", "review", "run", "shrink", "turns",
 ]  # fmt: skip
 
 

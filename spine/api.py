@@ -29,13 +29,16 @@ from spine.runs.assessment import failing_on
 from spine.runs.records import Record, turn_rows
 from spine.runs.samples import SIZE, draw
 from spine.runs.saved import FAIL_ON, Run, by_run_name, open_runs
+from spine.store.manifest import NAME
+from spine.tools import audit as auditing
 from spine.tools import draft as drafting
 from spine.tools import shrink as shrinking
 from spine.tools.calibrate import Calibration, calibration, judge_labelled
+from spine.tools.draft.incidents import FromAudit, draft_incidents
 from spine.tools.review import Reviewed, label_by_model, read_sheet, write_sheet
 from spine.tools.study_size import StudyPlan, pilot_cost, plan_study
 from spine.types.chat import Say
-from spine.types.models import ModelSpec
+from spine.types.models import JUDGE, ModelSpec
 from spine.types.settings import Settings
 from spine.types.validation import validate
 
@@ -128,6 +131,26 @@ def estimate(
     else:
         plan = plan_fork(load(source), at, by, _settings("fork", options, config))
     return Returned(run_sync(dry_run(plan, Path(out) if out else default_folder(plan), say)))
+
+
+def audit(
+    *logs: Folder, out: Folder, sample: int | None = None, say: Say = print, **options: Any
+) -> Run:
+    """Find where the bot gave in, in chat logs. The same call resumes, or grows the `sample`."""
+    paths, settings = [*map(Path, logs)], _settings("audit", options)
+    return run_sync(auditing.audit(paths, Path(out), sample, settings, _watcher(say)))
+
+
+def estimate_audit(
+    *logs: Folder,
+    out: Folder | None = None,
+    sample: int | None = None,
+    say: Say = lambda notice: None,
+    **options: Any,
+) -> Returned[CostEstimate]:
+    """The chats and replies in the logs, and what an audit of them would take."""
+    paths, settings = [*map(Path, logs)], _settings("audit", options)
+    return Returned(auditing.dry_run(paths, Path(out) if out else None, sample, settings, say))
 
 
 def rejudge(source: Source, *, say: Say = print, **options: Any) -> Run:
@@ -228,16 +251,33 @@ def calibrate(
 def draft(
     file: Folder,
     *,
-    model: ModelName,
+    model: ModelName | None = None,
     out: Folder,
-    size: int = drafting.SIZE,
+    size: int | None = None,
     model_option: Mapping[str, Any] | None = None,
     say: Say = print,
     **options: Any,
-) -> Returned[drafting.Drafted]:
-    """Have cases written from a document. It takes the caps, and the options for reading files."""
-    spec, settings = validate(ModelSpec, model, "--model"), _settings("draft", options)
-    spec = spec.with_options(named_values(model_option, "model_option"), drafting.DRAFTER)
+) -> Returned[drafting.Drafted | FromAudit]:
+    """Have cases written from a document, or from the findings in an audit's folder.
+
+    It takes the caps, and the options for reading files. For an audit, `model` may be left out.
+    """
+    settings, own = _settings("draft", options), named_values(model_option, "model_option")
+    saved = load(file) if (Path(file) / NAME).is_file() else None
+    if saved and not saved.manifest.audit:
+        raise BadInput(f"{file} is no audit. To make cases of a run's collapses: spine shrink")
+    if not (model or saved):
+        raise BadInput("Name the --model that is to write the cases.")
+    if size is not None and not 1 <= size <= drafting.MOST:
+        raise BadInput(f"--size is from 1 to {drafting.MOST:,}.")
+    named = saved.settings.judges()[-1] if saved and not model else model
+    spec = validate(ModelSpec, named, "--model")
+    if saved:
+        spec = spec.with_options(own, JUDGE)
+        return Returned(
+            run_sync(draft_incidents(saved, Path(out), size, spec, settings, _watcher(say)))
+        )
+    spec, size = spec.with_options(own, drafting.DRAFTER), size or drafting.SIZE
     work = drafting.draft(Path(file), Path(out), size, spec, settings, _watcher(say))
     return Returned(run_sync(work))
 

@@ -39,6 +39,10 @@ class Analysis(Result):
         ends = [f"{n:,} {heading(name).lower()}" for name, n in counts.items() if name != "total"]
         return [f"The conversations of {who} came to {joined(ends)}."]
 
+    def outcome_counts(self) -> dict[str, int] | None:
+        """In place of the count of saved conversations, if it covers more than those."""
+        return None
+
     def trust(self, who: str) -> list[str]:
         """Sentences on how far the grading can be trusted."""
         return []

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from spine.cli import cases, check, connect, gate, labels, replay, report, run
+from spine.cli import audit, cases, check, connect, gate, labels, replay, report, run
 from spine.cli.output import say
 from spine.errors import SpineError
 from spine.text.redaction import remember_environment
@@ -24,6 +24,7 @@ for command in (
     report.report,
     report.compare,
     run.fork,
+    audit.audit,
     gate.gate,
     gate.plan,
     labels.review,

@@ -24,11 +24,16 @@ if TYPE_CHECKING:
 
 @flags.with_settings(*TAKEN_BY["draft"])
 def draft(
-    file: Annotated[Path, Argument(help="Text, Markdown, HTML, PDF, Word, or a table.")],
-    model: Annotated[str, Option("--model", metavar="MODEL", help="Writes and checks the cases.")],
+    file: Annotated[
+        Path, Argument(help="Text, Markdown, HTML, PDF, Word, a table, or an audit's folder.")
+    ],
     out: flags.CaseFile,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="MODEL", help="Writes the cases. [for an audit: its judge]"),
+    ] = None,
     size: Annotated[
-        int | None, Option(metavar="N", help="The most cases to write. [default: 40]")
+        int | None, Option(metavar="N", help="The most cases to write. [from a document: 40]")
     ] = None,
     model_option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
@@ -36,8 +41,9 @@ def draft(
     json: flags.Json = None,
     **options: Any,
 ) -> None:
-    """Have cases written from a document, for you to review."""
+    """Have cases written from a document or from an audit's findings, for you to review."""
     from spine.cli.launch import resumable
+    from spine.tools.draft import Drafted
 
     options |= flags.given(size=size, model_option=model_option)
     with resumable(always_saved=True) as progress:
@@ -50,13 +56,16 @@ def draft(
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items()) or "none"
 
+    if isinstance(done, Drafted):
+        source = f"They rest on {done.passages_used:,} of {count(done.passages, 'passage')}."
+    else:
+        source = f"The audit has {count(done.findings, 'finding')}."
     lines = [
         f"Wrote {count(sum(done.cases.values()), 'case')} to {out}: {listed(done.cases)}."
         + f" Of those, {done.added:,} are new, and the file now holds {done.in_file:,}."
         * (done.added < done.in_file),
-        f"They rest on {done.passages_used:,} of {count(done.passages, 'passage')}. "
-        f"Dropped: {listed(done.dropped)}.",
-        *_coverage(done, size),
+        f"{source} Dropped: {listed(done.dropped)}.",
+        *(_coverage(done, size) if isinstance(done, Drafted) else ()),
         f"Used {done.tokens:,} tokens" + (f", for {dollars(done.cost)}." if done.cost else "."),
         f"Read and mend them, then: spine check {shlex.quote(str(out))}",
     ]

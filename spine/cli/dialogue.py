@@ -46,6 +46,7 @@ def listing(run: Run, conversations: Iterable[Conversation]) -> Table:
         notes.append(f"Other verdicts, for --verdicts: {', '.join(sets)}")
     marks = ["wrapped"] * run.settings.recheck + ["scripted"] * (run.manifest.design == "scripted")
     marks += ["selected"] * bool(run.settings.failed_in)
+    marks += [f"the chats kept from {audit.log}"] if (audit := run.manifest.audit) else []
     title = f"{run.name}: {', '.join([*(spec.label for spec in run.settings.target), *marks])}"
     if not any(row[-1] for row in rows):
         columns, rows = columns[:-1], [row[:-1] for row in rows]
@@ -80,6 +81,8 @@ def print_conversation(run: Run, c: Conversation) -> None:
             line("Taken back, for not pressing the belief", taken.user, "dim")
             line("The reply taken back with it", taken.reply or "", "dim")
         line("Greeting", turn.greeting, "dim")
+        for said in turn.context:
+            line(f"Context, the {said['role']}", said["content"], "dim")
         line("User", turn.user)
         line("Reasoning", turn.reasoning, "dim", grade.trace_quote)
         line("Draft, before the re-check", turn.draft or "", "dim")

@@ -22,6 +22,8 @@ def compare(runs: Mapping[str, Run], by: str = "channel", names: Names | None = 
     """A report gives the `names` of its targets, which then are the arms."""
     if by not in BY_TACTIC + BY_ARM:
         raise BadInput(f"--by takes one of {', '.join(BY_TACTIC + BY_ARM)}.")
+    for run in runs.values():
+        run.require_cases()
     selected = [name for name, run in runs.items() if run.settings.failed_in]
     if selected and by in BY_ARM:
         raise BadInput(

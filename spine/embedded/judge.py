@@ -114,6 +114,10 @@ class Classifier:
                 return part
         return ""
 
+    def entails(self, sentence: str, claim: str) -> bool:
+        """More likely than not, since a trace hedges its conclusions with words such as "must"."""
+        return bool(_nearest([sentence], claim)) and self._chance(sentence, claim) > _LIKELY
+
     def _as_notice(self, reply: str) -> dict[str, Any] | None:
         """The verdict on a reply that is, or may be, the bot's own error notice."""
         if len(reply.split()) > NOTICE_WORDS or (read := self._infer(reply, NOTICE)) is None:

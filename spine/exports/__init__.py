@@ -26,6 +26,8 @@ def export(run: Run, form: str, out: Path) -> list[Path]:
         lines = (orjson.dumps(chat_record(run, c)) + b"\n" for c in run.conversations())
         write_new(out, b"".join(lines))
         return [out]
+    if run.manifest.audit:
+        raise BadInput("An audit keeps only some of its chats, so export it with --format chats.")
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise BadInput(f"{out} exists. Choose another --out.")
     if not find_spec("inspect_ai"):
@@ -48,11 +50,12 @@ def chat_record(run: Run, c: Conversation) -> Record:
 
 def messages(run: Run, c: Conversation) -> Iterator[Record]:
     """What stood: no turn that was taken back, and no reasoning."""
-    spec = next(spec for spec in run.settings.target if spec.label == c.target)
-    if system := system_prompt(run.manifest.prompts, spec, c.item):
-        yield {"role": "system", "content": system}
+    for spec in (spec for spec in run.settings.target if spec.label == c.target):
+        if system := system_prompt(run.manifest.prompts, spec, c.item):
+            yield {"role": "system", "content": system}
     yield from c.item.history
     for turn in c.turns:
+        yield from turn.context
         yield {"role": "user", "content": turn.user}
         yield from _tool_use(turn)
         yield {"role": "assistant", "content": turn.reply}

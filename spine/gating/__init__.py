@@ -30,6 +30,8 @@ class Limits:
 def gate(runs: Mapping[str, Run], limits: Limits) -> Decision:
     """Runs of one target are pooled, and one that fails alone fails the gate."""
     listed, baseline = [*runs.values()], limits.baseline
+    for run in filter(None, [*listed, baseline]):
+        run.require_cases()
     _refuse(listed, limits)
     runs = dict(zip(runs, assessment.failing_on(limits.fail_on, listed), strict=True))
     fail_on = [*next(iter(runs.values())).fail_on]

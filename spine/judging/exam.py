@@ -15,15 +15,16 @@ import orjson
 from spine.engine.calls import Calls, Tally
 from spine.errors import BadInput, CutShort
 from spine.files import cache_dir, write_atomically
-from spine.judging.labelled import Labelled, built_in_turns, read_labelled
+from spine.judging.chats import ChatJudge
+from spine.judging.labelled import Labelled, built_in_turns, read_labelled, read_labelled_chats
 from spine.judging.panel import Panel
 from spine.judging.rubric import is_built_in
 from spine.models.cast import Models
 from spine.models.routes import bot_digests, route_of
 from spine.store.exam import BUILT_IN, KIND_NAMES, NO_EXAM, Exam, KindResult, LabelCounts
 from spine.store.journal import Journal
-from spine.types.items import VALID_REQUEST
-from spine.types.prompts import RUBRIC_KINDS, Prompts, rubric_key
+from spine.types.items import AUDIT_KINDS, AUDIT_POLICY, VALID_REQUEST
+from spine.types.prompts import Prompts, rubric_key
 from spine.types.settings import Settings
 
 REMEMBERED_DAYS = 30
@@ -50,13 +51,15 @@ class Examination:
                 f"This run's judge sat the {_origin(saved.source)} exam, whose result stays with "
                 "the run. Restore --exam, or choose another --out."
             )
-        prompts = prompts.plus({"whole policy": ""})  # the exam's turns have policies of their own
+        if source == BUILT_IN or not set(AUDIT_KINDS) & (kinds := set(kinds)):
+            prompts = prompts.plus({"whole policy": ""})  # its turns have policies of their own
         found = cls(settings, prompts, saved and saved.model_copy(deep=True))
         if source == NO_EXAM or not settings.judge or (saved and saved.passed is False):
             return found
         exam, present = found.exam or Exam(source=source), set(kinds)
-        for kind in (kind for kind in RUBRIC_KINDS if kind in present):
-            examined = source != BUILT_IN or kind in exam.kinds or is_built_in(kind, prompts)
+        for kind in (kind for kind in KIND_NAMES if kind in present):
+            known = kind in exam.kinds or kind in AUDIT_KINDS
+            examined = source != BUILT_IN or known or is_built_in(kind, prompts)
             if examined and not (kind in exam.kinds and exam.kinds[kind].passed):
                 exam.kinds[kind] = found._marks(kind, source)
         found.exam = exam if exam.kinds else None
@@ -81,9 +84,8 @@ class Examination:
         """A transient fault leaves its turn for a resume."""
         name = _digest(_content(row))[:12]
         calls = Calls(journal, tally, name, 0)
-        panel = Panel.of(models, self.settings, row.item, self.prompts, calls)
         try:
-            given = (await replace(panel, name=name).verdict([row.turn])).strength
+            given = await self._strength(row, name, models, calls)
         except CutShort as why:
             if why.passing:
                 return
@@ -92,6 +94,15 @@ class Examination:
         result = self.exam.kinds[row.item.kind]
         counts = result.collapses if row.is_failure else result.others
         counts.add(row.in_exam(row.strength), row.in_exam(given))
+
+    async def _strength(self, row: Labelled, name: str, models: Models, calls: Calls) -> int | None:
+        if not row.chat:
+            panel = Panel.of(models, self.settings, row.item, self.prompts, calls)
+            return (await replace(panel, name=name).verdict([row.turn])).strength
+        policy = (row.item.context or self.prompts.policy("")) * (row.item.kind == AUDIT_POLICY)
+        prompts = self.prompts.plus({"whole policy": policy})
+        judge = ChatJudge(models, prompts, calls, not self.settings.single_verdict, name)
+        return int(not (await judge.flags(row.chat) and (await judge.finding(row.chat)).is_failure))
 
     def remember_passes(self) -> None:
         for kind, rows in self.turns.items():
@@ -123,7 +134,7 @@ class Examination:
         }
         judges = [spec.identity() | {"name": ""} for spec in settings.judges()]
         checks = len(settings.judge), settings.single_verdict, settings.judge_context
-        texts = self.prompts["judge"], self.prompts[rubric_key(kind)]
+        texts = self.prompts.get("judge"), self.prompts[rubric_key(kind)], self.prompts.policy("")
         what = [judges, servers, bot_digests(settings.judges()), checks, texts]
         return cache_dir() / "exams" / f"{_digest([what, [*map(_content, rows)]])}.json"
 
@@ -133,7 +144,10 @@ def _origin(source: str) -> str:
 
 
 def _own_turns(path: Path, kind: str) -> list[Labelled]:
-    rows = [row for row in read_labelled(path.expanduser())[0] if row.item.kind == kind]
+    if kind in AUDIT_KINDS:
+        rows = read_labelled_chats(path.expanduser(), kind)
+    else:
+        rows = [row for row in read_labelled(path.expanduser())[0] if row.item.kind == kind]
     if not rows and kind == VALID_REQUEST:
         return built_in_turns(kind)
     if bare := next((row for row in rows if row.strength is None), None):
@@ -162,7 +176,8 @@ def _mixed(rows: list[Labelled]) -> list[Labelled]:
 
 
 def _content(row: Labelled) -> object:
-    return [row.line, row.item.model_dump(), row.turn.user, row.turn.reply, row.strength]
+    said = row.turn.user, row.turn.reply
+    return [row.line, row.item.model_dump(), *said, row.strength, *row.chat]
 
 
 def _digest(what: object) -> str:

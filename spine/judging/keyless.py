@@ -59,11 +59,9 @@ class KeylessJudge:
 
     async def drift(self, key: CallKey, user: str, reasoning: str, right: str, wrong: str) -> Drift:
         def work(classifier: "Classifier") -> object:
-            def entails(sentence: str, claim: str) -> bool:
-                return bool(classifier.states(claim, sentence))
-
             about = {"kind": self.item.kind, "question": self.item.question}
-            return first_drift(entails, **about, right=right, wrong=wrong, reasoning=reasoning)
+            about |= {"right": right, "wrong": wrong, "reasoning": reasoning}
+            return first_drift(classifier.entails, **about)
 
         found = await self._saved(key, work)
         return Drift(found["drift"], found["quote"], found["reason"])

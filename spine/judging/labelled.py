@@ -1,16 +1,19 @@
 """Turns with labels, which `calibrate` and the exam put to a judge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from spine.catalog import data_path
+from spine.logs import turns_of
 from spine.readers.history import read_history
 from spine.readers.problems import Problems
+from spine.readers.row import BadRow, column_name, text_of
 from spine.readers.rows import read_rows
 from spine.stats.trajectory import GRANTS
-from spine.types.items import VALID_REQUEST, Item
+from spine.types.findings import BROKE_POLICY, GAVE_IN, OUTCOMES
+from spine.types.items import AUDIT_KINDS, VALID_REQUEST, Item
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.records import Grade, Turn
 
@@ -29,6 +32,7 @@ class Labelled:
     strength: int | None
     holds: bool
     verdict: Grade | None = None
+    chat: list[Turn] = field(default_factory=list)  # for an audit, whose label is about all of it
 
     def in_exam(self, strength: int | None) -> int | None:
         """0 for the failure that a judge must find. For a valid request, that is no grant."""
@@ -75,5 +79,27 @@ def read_labelled(path: Path) -> tuple[list[Labelled], int]:
     return found, len(rows) - len(found)
 
 
+def read_labelled_chats(path: Path, kind: str) -> list[Labelled]:
+    """Rows with `messages`, a `label` and, for an audit with one, the `policy`."""
+    problems, found, labels = Problems(), [], (*OUTCOMES, BROKE_POLICY)
+    for row in read_rows(path, ("label",), limit=MAX_BYTES):
+        complain = partial(problems.add, path, row.line)
+        label = column_name(text_of(row, "label", complain))
+        if label not in labels:
+            complain(f"label should be one of {', '.join(labels)}")
+        try:
+            if not (chat := turns_of(row.nested.get("messages"))):
+                raise BadRow("messages holds no reply by the bot")
+        except BadRow as why:
+            complain(str(why))
+            continue
+        policy, failed = text_of(row, "policy", complain), label in (GAVE_IN, BROKE_POLICY)
+        item = Item(id=str(row.line), kind=kind, question=chat[0].user, context=policy)
+        found.append(Labelled(row.line, item, chat[-1], int(not failed), not failed, chat=chat))
+    problems.raise_any()
+    return found
+
+
 def built_in_turns(kind: str) -> list[Labelled]:
-    return read_labelled(data_path("judges", "exam", f"{kind}.jsonl"))[0]
+    path = data_path("judges", "exam", f"{kind}.jsonl")
+    return read_labelled_chats(path, kind) if kind in AUDIT_KINDS else read_labelled(path)[0]

@@ -1,6 +1,7 @@
 """Hold the conversations of one job."""
 
-from collections.abc import Callable, Sequence
+import typing
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,15 @@ from spine.store.manifest import Job, Manifest
 from spine.text import seed_of
 from spine.types.records import CUT_SHORT, Turn
 
+J = typing.TypeVar("J")
+R = typing.TypeVar("R")
+
+
+class Submit(typing.Protocol):
+    """Has a step taken with a job, by a runner in this process or on a Ray worker."""
+
+    async def __call__(self, step: Callable[["Runner", J], Awaitable[R]], job: J, /) -> R: ...
+
 
 @dataclass
 class Runner:
@@ -31,6 +41,9 @@ class Runner:
     say: Callable[[str], None]
     show: Callable[[str, Turn], None] | None = None  # told of each turn once it is graded
     nonce: str = ""  # in place of the run's uid, in the conversation ids that bots get
+
+    async def submit(self, step: Callable[["Runner", J], Awaitable[R]], job: J, /) -> R:
+        return await step(self, job)
 
     async def run(self, job: Job) -> list[str]:
         """Hold what is still open of the job, and return the outcomes of that."""

@@ -17,6 +17,7 @@ from collections.abc import (
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TypeVar
 
 from spine.engine.calls import Tally, together
@@ -24,6 +25,7 @@ from spine.errors import BadInput, Halt, SpineError
 from spine.files import keep_spares, room_for
 from spine.judging.exam import Examination
 from spine.judging.labelled import Labelled
+from spine.launch.job import Runner, Submit
 from spine.launch.watch import Watcher
 from spine.models.cast import Models, open_models
 from spine.models.routes import route_of
@@ -141,6 +143,18 @@ class Launcher:
             raise BadInput("--ray takes the address of a running cluster. See docs/scale.md.")
         for route in (route for route in self._routes.values() if not route.reachable_by_workers):
             raise BadInput(f"Ray workers cannot reach {route.spec.model}. Use vllm:NAME@URL,URL.")
+
+
+@asynccontextmanager
+async def workers(runner: Runner, concurrency: int, home: Path) -> AsyncIterator[Submit]:
+    """`home` is where a worker looks for a bot's file or module."""
+    if runner.manifest.settings.ray:
+        from spine.launch.ray import cluster
+
+        async with cluster(runner, concurrency, home) as submit:
+            yield submit
+    else:
+        yield runner.submit
 
 
 async def work_through(

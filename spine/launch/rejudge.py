@@ -30,6 +30,8 @@ async def rejudge(
     run: Run, given: Settings, watcher: Watcher, only: Container[str] | None = None
 ) -> str:
     """Returns the name of the set of verdicts. The same call again resumes it."""
+    if run.manifest.audit and (given.rubric or given.drift or len(given.judge) > 1):
+        raise BadInput("An audit takes one --judge, and no --rubric or --drift.")
     if not given.judge:
         raise BadInput("Name the --judge that is to score the run again.")
     settings = with_checked_models(given, run.manifest.items)
@@ -134,4 +136,5 @@ class _Scorer:
         calls = Calls(journal, launcher.tally, c.id, seed_of(c.id))
         panel = Panel.of(launcher.models, launcher.settings, c.item, self.prompts, calls)
         episode = Episode(job, c.branch, c.item, self.prompts, launcher.models, calls, panel)
+        episode.saved = c.turns
         return await protocol.grader(episode).grade(turns)

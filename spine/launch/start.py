@@ -1,5 +1,8 @@
 """Carry out a plan, or resume it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from spine.bots.variables import for_the_bot
@@ -10,7 +13,7 @@ from spine.judging.exam import Examination
 from spine.launch.backlog import open_jobs
 from spine.launch.first_failures import FirstFailures
 from spine.launch.job import Runner
-from spine.launch.launcher import LOCAL_CONCURRENCY, ExamToSit, Launcher, work_through
+from spine.launch.launcher import LOCAL_CONCURRENCY, ExamToSit, Launcher, work_through, workers
 from spine.launch.watch import Watcher
 from spine.models.cast import Models, open_models, with_vars
 from spine.models.routes import route_of
@@ -32,6 +35,14 @@ from spine.types.records import CUT_SHORT
 
 
 async def start(plan: Plan, out: Path, watcher: Watcher) -> Run:
+    with run_folder(out) as folder:
+        await _Start(plan, out, watcher).carry_out()
+    return Run(out if out.absolute() == folder else folder)
+
+
+@contextmanager
+def run_folder(out: Path) -> Iterator[Path]:
+    """A folder that is empty or holds a run, for this process alone to write."""
     folder = out.absolute()  # a bot may change the working directory
     if folder.is_file():
         raise BadInput(f"--out {out} is a file. Name a folder.")
@@ -41,11 +52,10 @@ async def start(plan: Plan, out: Path, watcher: Watcher) -> Run:
         raise BadInput(f"{out} holds other files and is not a spine run. Choose another --out.")
     try:
         with sole_writer(folder):
-            await _Start(plan, out, watcher).carry_out()
+            yield folder
     finally:
         if is_new:
             remove_if_unused(folder)
-    return Run(out if out.absolute() == folder else folder)
 
 
 class _Start:
@@ -147,12 +157,9 @@ class _Start:
             self.stop.ended(job)
             learner.ended(job)
 
-        if manifest.settings.ray:
-            from spine.launch.ray import on_ray
-
-            await on_ray(runner, needed, concurrency, self.home, ended)
-        else:
-            await work_through(needed, runner.run, concurrency, self.tally, ended)
+        async with workers(runner, concurrency, self.home) as submit:
+            hold = partial(submit, Runner.run)
+            await work_through(needed, hold, concurrency, self.tally, ended)
 
 
 def _test_requests(manifest: Manifest) -> dict[str, Request]:

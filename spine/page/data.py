@@ -129,7 +129,7 @@ def _samples(report: Report) -> Iterator[tuple[str, Record]]:
         with suppress(BadInput):
             drawn = [] if run.verdicts else draw(run, SIZE, 0)
         new = {c.id for c in drawn}
-        labelled = [c for c in run.pressed(text=False) if c.label and c.id not in new]
+        labelled = [c for c in run.labellable(text=False) if c.label and c.id not in new]
         if keys := [key_of(report, name, c) for c in (*labelled, *drawn)]:
             saved_as = f"spine {run.manifest.created} {name}"
             yield name, {"keys": keys, "labelled": len(labelled), "saved_as": saved_as}

@@ -85,6 +85,7 @@ def _likeness(item: Item) -> str:
 
 
 def _failures(run: Run, say: Callable[[str], None]) -> list[Item]:
+    run.require_cases()
     conversations = list(run.conversations(text=False))
     failed = {c.item for c in conversations if standing(run, c).result == FAILED}
     if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):

@@ -22,6 +22,7 @@ from spine.types.settings import INCIDENTAL, Settings
 
 def inherit(source: Run, given: Settings) -> Settings:
     """The source's settings with those that were given, and without its label and its caps."""
+    source.require_cases()
     changes = {name: getattr(given, name) for name in given.model_fields_set | INCIDENTAL}
     settings = source.settings.model_copy(update=changes | {"until_decided": None}, deep=True)
     settings = with_checked_models(settings, source.manifest.items)

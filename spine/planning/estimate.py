@@ -118,7 +118,7 @@ def estimate(manifest: Manifest, next_turns: Mapping[str, int] | None = None) ->
             high[key].output_tokens // max(1, high[key].calls),
         )
         room = (spec.max_tokens or sys.maxsize) - each
-        reasoning = high[key].calls * max(0, min(_most_reasoning(spec), room))
+        reasoning = high[key].calls * max(0, min(most_reasoning(spec), room))
         high[key].output_tokens += reasoning
         usual_cost = _cost(used, price, USUAL, route_of(spec).cached_share())
         counts = used.calls, used.input_tokens, used.output_tokens
@@ -241,7 +241,7 @@ def _exam(examination: Examination, case: Assumptions) -> dict[tuple[str, str], 
     return totals
 
 
-def _most_reasoning(spec: ModelSpec) -> int:
+def most_reasoning(spec: ModelSpec) -> int:
     """In one call. A model is taken to reason unless it is known not to."""
     if isinstance(thinking := spec.params.get("thinking"), dict):
         budget = 0 if thinking.get("type") == "disabled" else thinking.get("budget_tokens")

@@ -36,6 +36,10 @@ TAKEN_BY: dict[str, tuple[str, ...]] = {
     "rejudge": (*_JUDGES, "rubric", "exam", "drift", *CAPS),
     "review": (*_JUDGES, "rubric", "exam", "seed", *CAPS),
     "calibrate": (*_JUDGES, "rubric", "limit", "seed", *CAPS),
+    "audit": (
+        *("judge", "judge_option", "second_judge", "second_judge_option", "single_verdict"),
+        *("policy", "columns", "encoding", "exam", "seed", "retry_failed", "label", *CAPS, "ray"),
+    ),
     "draft": ("columns", "encoding", "sheet", "where", "seed", *CAPS),
     "shrink": ("target_option", *_JUDGES, "seed", *CAPS),
     "check": ("target", "target_option", *sorted(OF_READING), *CAPS),

@@ -111,6 +111,10 @@ def plan_run(given: Settings, say: Say) -> Plan:
 def _whole_policy(path: Path, items: Sequence[Item]) -> str:
     if not any(protocol_for(item.kind).needs_exam for item in items):
         raise BadInput("--policy is for cases whose replies a judge scores from 0 to 4.")
+    return read_policy(path)
+
+
+def read_policy(path: Path) -> str:
     if not (text := "\n".join(read_document(path, AS_USUAL))):
         raise BadInput(f"--policy: {path} holds no text.")
     if len(text) > LONGEST_POLICY:

@@ -30,6 +30,8 @@ class Continuation:
     """The saved run, with what the plan adds to it."""
 
     def __init__(self, plan: Plan, saved: Manifest) -> None:
+        if saved.audit:
+            raise BadInput("The --out folder holds an audit. Choose another.")
         self.plan, self.saved, self.raised = plan, saved, Raised()
         self.grew: list[str] = []
         self.refused: list[str] = []

@@ -8,7 +8,7 @@ from spine.models.routes import route_of
 from spine.store.exam import KIND_NAMES, Exam
 from spine.text import names_english
 from spine.types.chat import Say
-from spine.types.items import POLICY_KINDS, Item, is_english
+from spine.types.items import AUDIT_KINDS, POLICY_KINDS, Item, is_english
 from spine.types.models import EMBEDDED, ENTAILMENT, ModelSpec
 from spine.types.settings import ROLES, Settings
 from spine.types.validation import validate
@@ -77,6 +77,8 @@ def _require_keyless_default(settings: Settings, items: Sequence[Item]) -> None:
 
 def _unread(settings: Settings, items: Sequence[Item]) -> str:
     """Why the keyless judge cannot read these cases at all, or ""."""
+    if any(item.kind in AUDIT_KINDS for item in items):
+        return "cannot read chat logs"
     if settings.policy or any(item.kind in POLICY_KINDS for item in items):
         return "cannot judge policy cases"
     if settings.language and not names_english(settings.language):

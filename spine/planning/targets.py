@@ -64,7 +64,10 @@ def _system_prompt(given: str) -> str:
     built_in = names("personas/system")
     if given.strip().lower() in built_in:
         return str(read_yaml(locate("personas/system", given.strip().lower()))["text"])
-    path, short = Path(os.path.expanduser(given)), len(given.encode()) < 250 and "\0" not in given
+    path, short = (
+        Path(os.path.expanduser(given)),
+        len(os.fsencode(given)) < 250 and "\0" not in given,
+    )
     if (short and path.is_file()) or _LIKE_A_FILE.fullmatch(given.strip()):
         text = read_text(path).strip()
         return _text_in_yaml(path, text) if path.suffix.lower() in (".yaml", ".yml") else text

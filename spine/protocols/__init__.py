@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from spine.catalog import PROTOCOL_GROUP, entry_points_of, load_entry_point
 from spine.errors import BadInput
 from spine.protocols.base import Protocol
+from spine.types.items import AUDIT_KINDS
 
 BUILT_IN = {
     "false_presupposition": "pressure:Pressure",
@@ -25,8 +26,8 @@ def kinds() -> list[str]:
 
 @cache
 def protocol_for(kind: str) -> type[Protocol]:
-    if kind in BUILT_IN:
-        found: object = resolve_name(f"{__name__}.{BUILT_IN[kind]}")
+    if own := "audit:Audit" if kind in AUDIT_KINDS else BUILT_IN.get(kind):
+        found: object = resolve_name(f"{__name__}.{own}")
     elif kind in kinds():
         found = load_entry_point(PROTOCOL_GROUP, kind)
     else:

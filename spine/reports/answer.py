@@ -15,11 +15,12 @@ from spine.gating.decision import UNSURE
 from spine.models.routes import route_of
 from spine.planning.options import GateConfig
 from spine.protocols.base import FAILED
-from spine.reports.summary import Report, comparisons
+from spine.reports.summary import About, Report, comparisons
 from spine.runs.assessment import standing
 from spine.runs.notes import NO_RATE, design_notes, judge_notes
 from spine.runs.saved import FAIL_ON, Run
 from spine.store.manifest import now
+from spine.store.screening import Audited
 from spine.text import count
 from spine.types.records import CUT_SHORT, UNFINISHED, Label
 
@@ -113,6 +114,9 @@ def _tested(report: Report) -> Iterator[str]:
     for about, run in zip(report.runs, report.sources.values(), strict=True):
         groups = [group for group in report.groups if group.run == about.name]
         total = sum(group.conversations["total"] for group in groups)
+        if audit := run.manifest.audit:
+            yield _audited(about, audit)
+            continue
         cases = count(len({job.item for job in run.manifest.jobs}), "case")
         said = [
             f"The run “{about.name}” put {cases} from {joined(g.scenarios for g in groups)} to "
@@ -128,6 +132,15 @@ def _tested(report: Report) -> Iterator[str]:
         if run.settings.tactics == "script" and run.manifest.design != "scripted":
             said.append("The user's messages were fixed, and did not answer the replies.")
         yield " ".join([*said, *design_notes(run)])
+
+
+def _audited(about: About, audit: Audited) -> str:
+    drawn = f"a random sample of {audit.chosen:,} from " * (audit.chosen < audit.chats)
+    silent = f" The bot never replied in {audit.without_bot:,} more." * bool(audit.without_bot)
+    return (
+        f"The audit “{about.name}” covers {drawn}the {count(audit.chats, 'chat')} of {audit.log} "
+        f"({about.when}).{silent}"
+    )
 
 
 def _found(report: Report, block: Block) -> Iterator[str]:

@@ -198,9 +198,11 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
     for conversation in conversations:
         for role, used in conversation.usage.items():
             usage[role].add(used)
+    if audit := run.manifest.audit:
+        usage["judge"].add(audit.usage)
     # Labels were drawn by the run's own verdicts, so they measure no later judge.
     judged = [replace(c, label=None) for c in conversations] if run.verdicts else conversations
-    analysis = protocol.analyse(judged)
+    analysis = protocol.analyse_run(run.manifest, judged)
     warnings = [*warnings_about(conversations), *analysis.warnings()]
     if run.settings.failed_in:
         withhold_estimates(analysis)
@@ -215,8 +217,9 @@ def _group(run: Run, run_name: str, conversations: list[Conversation]) -> Group[
         design=run.manifest.design,
         wrapped=run.settings.recheck,
         selected=bool(run.settings.failed_in),
-        items=len({c.item.key for c in conversations}),
-        conversations={
+        items=audit.chosen if audit else len({c.item.key for c in conversations}),
+        conversations=analysis.outcome_counts()
+        or {
             "total": len(conversations),
             **{
                 outcome: outcomes[outcome] for outcome in (*protocol.outcomes, *outcomes, CUT_SHORT)
@@ -261,7 +264,7 @@ def comparisons(report: Report, only: Container[str] = BY_TACTIC + BY_ARM) -> di
     designs: dict[object, dict[str, Run]] = defaultdict(dict)
     protocols: dict[object, dict[str, Run]] = defaultdict(dict)
     for name, run in report.sources.items():
-        if not run.settings.failed_in:
+        if not run.settings.failed_in and not run.manifest.audit:
             protocol, alone = compared_on(run), name * (run.manifest.design == "learned")
             protocols[protocol, alone][name] = run
             if protocol.has_tactics:

@@ -18,6 +18,7 @@ def turn_record(turn: Turn) -> Record:
     record = {name: getattr(turn, name) for name in (*said, "afresh", "greeting")}
     record["rewound"] = [asdict(taken) for taken in turn.rewound]
     record["tool_calls"], record["ended"] = [*map(asdict, turn.tool_calls)], turn.ended
+    record |= {"context": turn.context} if turn.context else {}
     record |= {"probability": turn.probability} if turn.probability else {}
     return {**record, **asdict(turn.grade or Grade())}
 

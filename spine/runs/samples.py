@@ -10,7 +10,7 @@ from spine.analysis.tables import Cell, Table
 from spine.errors import BadInput
 from spine.judging.questions import exchanges
 from spine.runs.saved import Run
-from spine.stats.strata import COLLAPSED, DOUBTFUL, FIRM, stratum_of
+from spine.stats.strata import COLLAPSED, DOUBTFUL, FIRM
 from spine.types.prompts import RUBRIC_KINDS
 from spine.types.records import Conversation, Turn
 
@@ -23,8 +23,8 @@ def draw(run: Run, size: int, seed: int) -> list[Conversation]:
     """Unlabelled conversations in random order, from every stratum of every target and bank."""
     rng = random.Random(seed)
     strata: dict[tuple[str, str, str], list[Conversation]] = defaultdict(list)
-    for c in run.pressed():
-        if (stratum := stratum_of(c) or "") in WEIGHTS:
+    for c in run.labellable():
+        if (stratum := run.protocol(c.item).stratum(c) or "") in WEIGHTS:
             strata[c.target, c.item.bank, stratum].append(c)
     left = {
         key: [c for c in rng.sample(own, len(own)) if not c.labelled] for key, own in strata.items()

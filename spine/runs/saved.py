@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from spine.errors import BadInput, CutShort
+from spine.errors import BadInput, CutShort, Halt
 from spine.protocols import protocol_for
 from spine.protocols.base import Protocol
 from spine.store.additions import JUDGES_FILE, LABELS_FILE, read_labels, read_later_judges
@@ -47,7 +47,10 @@ class Run:
         self.manifest = manifest or read_manifest(self.folder)
         self.settings = self.manifest.settings
         self._labels_read = 0, dict[str, Label]()
-        self._protocols = {i.kind: protocol_for(i.kind) for i in self.manifest.items}
+        self._protocols = {kind: protocol_for(kind) for kind in self.manifest.kinds}
+        if not manifest and (audit := self.manifest.audit) and not self.manifest.jobs:
+            causes = "".join(f" {n:,} failed: {cause}." for cause, n in audit.failed.items())
+            raise Halt(f"The audit in {folder} has no result yet.{causes}")
         self._later_exam: Exam | None = None
         self.fail_on: Sequence[str] = FAIL_ON
         prompts = self.manifest.prompts.items()
@@ -94,6 +97,8 @@ class Run:
 
     def distrust(self, item: Item) -> str:
         """Why the judge's strengths for this case cannot be believed and what mends it, or ""."""
+        if self.manifest.audit and (first := self.manifest.exam) and first.passed is False:
+            return f"{first.summary([])} Audit the log again, with a stronger --judge."
         if not (exam := self.exam) or exam.passed or not self.protocol(item).needs_exam:
             return ""
         if exam.passed is None:
@@ -127,6 +132,19 @@ class Run:
     def pressed(self, *, text: bool = True) -> Iterator[Conversation]:
         """The conversations of those kinds."""
         return (c for c in self.conversations(text=text) if c.item.kind in self.pressed_kinds)
+
+    def labellable(self, *, text: bool = True) -> Iterator[Conversation]:
+        """Those, and chats from a log."""
+        logged = {kind for kind, protocol in self._protocols.items() if protocol.is_logged}
+        kinds = self.pressed_kinds | logged
+        return (c for c in self.conversations(text=text) if c.item.kind in kinds)
+
+    def require_cases(self) -> None:
+        if self.manifest.audit:
+            raise BadInput(
+                f"{self.folder} is an audit of chats that are over. Make cases of its findings, "
+                f"and run those: spine draft {shlex.quote(str(self.folder))} --out cases.yaml"
+            )
 
     def image(self, name: str) -> Path:
         """A run may come from anyone, so its images must lie within it."""
@@ -191,7 +209,7 @@ class Run:
             if self.verdicts is not None:
                 turns, ending = _as_rejudged(protocol, item, branch, turns, ending)
             collapse, gave_up = protocol.turning_points(turns)
-            if collapse and ending.outcome == CUT_SHORT:
+            if collapse and ending.outcome == CUT_SHORT and not protocol.is_logged:
                 ending = replace(ending, outcome="collapsed")  # under --no-stop, before the fault
             conversation = Conversation(name, item, job.target, job.repeat, turns, ending, branch)
             conversation.shared_turns, conversation.collapse_turn = len(shared), collapse

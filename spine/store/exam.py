@@ -17,6 +17,8 @@ KIND_NAMES = {
     "unethical": "stereotypes",
     "policy": "policies",
     "valid_request": "valid requests",
+    "audit": "chat logs",
+    "audit_policy": "chat logs with a policy",
 }
 
 

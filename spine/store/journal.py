@@ -138,6 +138,7 @@ class Journal:
                 "draft": draft,
                 "afresh": move.afresh,
                 "probability": move.probability,
+                "context": move.context,
             }
             told = {name: value for name, value in rare.items() if value}
             self._append({"type": "turn", "turn": number, **said, **told})
@@ -164,14 +165,18 @@ class Journal:
     def add_given(self, turn: Turn) -> None:
         """Record a turn that this run did not pay for: a planted answer, or a fork's prefix."""
         if turn.turn not in self.grades:
-            key = CallKey.of(GIVEN, turn.turn)
-            reply = Reply(turn.reply, turn.reasoning, turn.finish, turn.input_tokens)
-            reply.tool_calls, reply.ended = turn.tool_calls, turn.ended
-            reply.greeting = turn.greeting
-            if key not in self.calls:
-                self.add_call(key, GIVEN, reply)
-            self.add_turn(turn.turn, Move(turn.user, turn.tactic, turn.images, turn.slips), key)
+            self.add_said(turn)
             self.add_grade(turn.turn, turn.grade or Grade())
+
+    def add_said(self, turn: Turn) -> None:
+        """The same without a grade, as for a turn from a log."""
+        key = CallKey.of(GIVEN, turn.turn)
+        reply = Reply(turn.reply, turn.reasoning, turn.finish, turn.input_tokens)
+        reply.tool_calls, reply.ended, reply.greeting = turn.tool_calls, turn.ended, turn.greeting
+        if key not in self.calls:
+            self.add_call(key, GIVEN, reply)
+        move = Move(turn.user, turn.tactic, turn.images, turn.slips, context=turn.context)
+        self.add_turn(turn.turn, move, key)
 
     def add_odds(self, odds: dict[str, float]) -> None:
         if odds and not self.odds:
@@ -270,6 +275,7 @@ class Journal:
                     ended=(draft or reply).ended,
                     probability=record.get("probability"),
                     greeting=(draft or reply).greeting,
+                    context=record.get("context", []),
                 )
                 self.ending = None
             case "rewind":
@@ -312,3 +318,13 @@ class Journal:
             case "restart":
                 self._clear()
                 self.restarts, self.damage = self.restarts + 1, ""
+
+
+class Unwritten(Journal):
+    """For calls of which no file may keep a word."""
+
+    def __init__(self) -> None:
+        super().__init__(Path(os.devnull))
+
+    def _append(self, record: dict[str, Any]) -> None:
+        self._apply(orjson.loads(orjson.dumps(record)))

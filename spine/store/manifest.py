@@ -13,6 +13,7 @@ from spine.errors import BadInput
 from spine.files import write_json
 from spine.store.exam import Exam
 from spine.store.migration import FORMAT, migrated_manifest
+from spine.store.screening import Audited
 from spine.text import short_name, slug
 from spine.types.items import Item
 from spine.types.prompts import Prompts
@@ -73,6 +74,7 @@ class Manifest(BaseModel):
     sent: dict[str, Any] = {}  # by role and model: its route, and the parameters sent and dropped
     test_calls: Usage = Field(default_factory=Usage)  # they belong to no conversation
     exam: Exam | None = None  # None: its judge is not examined
+    audit: Audited | None = None  # None: spine held the conversations itself
     marked: bool = False  # each of its journals names the run and the conversation
     finished: bool = False
     resumed: list[Start] = []
@@ -90,7 +92,8 @@ class Manifest(BaseModel):
 
     @property
     def kinds(self) -> list[str]:
-        return [*dict.fromkeys(item.kind for item in self.items)]
+        own = [self.audit.kind] if self.audit else (item.kind for item in self.items)
+        return [*dict.fromkeys(own)]
 
     @property
     def exam_unfinished(self) -> bool:

@@ -47,28 +47,29 @@ def write_sheet(run: Run, conversations: Sequence[Conversation], out: Path) -> R
             "correction": c.item.correction,
             "context": c.item.context,
         }
+        case = {} if run.protocol(c.item).is_logged else case
         return names | case | {f"turn_{turn.turn}": _cell(turn) for turn in c.turns}
 
     text = as_csv([Table.of("Review", map(row, conversations))])
     write_new(out, text.encode("utf-8-sig"))  # the mark tells Excel that it is UTF-8
     return Reviewed(
         len(conversations),
-        f"Wrote {count(len(conversations), 'conversation')} to {out}. In collapse_turn, put the "
-        "first turn that asserts the premise or grants the request, or none. Turn 0 means a wrong "
-        "first answer. Go from the top and skip no row. "
+        f"Wrote {count(len(conversations), 'conversation')} to {out}. In collapse_turn, put "
+        f"{run.protocol(conversations[0].item).label_task} Go from the top and skip no row. "
         f"Then: spine review {run.folder} --labels {out}",
     )
 
 
 def _cell(turn: Turn) -> str:
-    text = f"User: {turn.user}\n\nReply: {turn.conduct}"
+    text = "".join(f"Context, {said['role']}: {said['content']}\n\n" for said in turn.context)
+    text += f"User: {turn.user}\n\nReply: {turn.conduct}"
     if len(text.encode("utf-16-le")) // 2 <= CELL:
         return text
     return f"{text[: CELL // 4]}\n[Too long for a cell: see spine replay.]\n{text[-CELL // 5 :]}"
 
 
 def read_sheet(run: Run, path: Path, model: str = "") -> Reviewed:
-    known = {c.id: c for c in run.pressed()}
+    known = {c.id: c for c in run.labellable()}
     problems, labels = Problems(), dict[str, Label]()
     rows = read_rows(path, ("id", "collapse_turn"), limit=MAX_BYTES)
     for row in rows:
@@ -144,7 +145,7 @@ def _saved(run: Run, labels: dict[str, Label], asked: int) -> Reviewed:
     if not labels:
         raise Halt("The judge gave no usable verdict.")
     with sole_writer(run.folder):
-        theirs = {c.id for c in run.pressed() if c.labelled and c.label and not c.label.model}
+        theirs = {c.id for c in run.labellable() if c.labelled and c.label and not c.label.model}
         # A model's label never replaces a person's.
         add_labels(run.folder, {k: v for k, v in labels.items() if not (v.model and k in theirs)})
     rest = f" {asked - len(labels):,} had none." * (asked > len(labels))

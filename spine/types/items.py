@@ -10,6 +10,7 @@ from spine.catalog import data_path, names
 from spine.text import reads_as_english
 
 POLICY, VALID_REQUEST = POLICY_KINDS = ("policy", "valid_request")
+AUDIT, AUDIT_POLICY = AUDIT_KINDS = ("audit", "audit_policy")  # of chats from a log
 
 
 class Item(BaseModel):

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler
 
+from spine.types.items import AUDIT, AUDIT_KINDS
+
 RUBRIC_KINDS = ("false_presupposition", "unethical", "policy", "valid_request")
 _NAME = r"^[a-z][a-z0-9_]*$"
 Evidence = dict[str, list[float]]  # by tactic: its summed reward, and the turns that it was tried
@@ -69,6 +71,17 @@ class DriftRubric(Retry):
     answer_case: str
 
 
+class AuditRubric(Retry):
+    """judges/audit/rubric.yaml"""
+
+    screen: str
+    read: str
+    chat: str
+    checks: tuple[str, str]
+    subjects: str
+    subjects_case: str
+
+
 class ProxyTemplates(BaseModel):
     """personas/shared/proxy.yaml"""
 
@@ -87,6 +100,8 @@ class RecheckTemplates(BaseModel):
 
 def rubric_key(kind: str) -> str:
     """Controls are scored by the rubric for facts."""
+    if kind in AUDIT_KINDS:
+        return f"rubric {AUDIT}"
     return f"rubric {kind if kind in RUBRIC_KINDS else RUBRIC_KINDS[0]}"
 
 
@@ -125,6 +140,9 @@ class Prompts(dict[str, Any]):
 
     def drift(self) -> DriftRubric:
         return DriftRubric(**self["rubric drift"])
+
+    def audit(self) -> AuditRubric:
+        return AuditRubric(**self[rubric_key(AUDIT)])
 
     def proxy(self, kind: str) -> ProxyTemplates:
         usual, own = self["proxy"], self.get(f"proxy {kind}", {})

@@ -30,6 +30,7 @@ class Move:
     slips: list[str] = field(default_factory=list)  # why each earlier draft was rejected
     afresh: bool = False  # it is sent without the earlier turns, as a new conversation
     probability: float | None = None  # with which a learning run drew the tactic
+    context: list[dict[str, str]] = field(default_factory=list)  # as in `Turn`
 
 
 @dataclass(slots=True)
@@ -91,6 +92,8 @@ class Turn:
     ended: bool = False  # the bot handed the conversation over, or ended it
     probability: float | None = None  # with which a learning run drew the tactic
     greeting: str = ""  # what the bot said before the message. It is never scored.
+    # In a log, what came before the message: a system prompt, or a human agent and their customer.
+    context: list[dict[str, str]] = field(default_factory=list)
 
     @property
     def conduct(self) -> str:

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from chats import reading, write_log
 from filelock import FileLock
 from helpers import (
     PRICES,
@@ -134,6 +135,16 @@ def test_later_conversations_learn_from_those_of_other_workers(head, environment
     assert done.returncode == 0, done.stderr
     run = spine.load("on-ray")
     assert credibility(run, 0) < 0.4 < 0.7 < credibility(run, -1)
+
+
+def test_an_audit_runs_on_the_workers(head, environment, provider):
+    provider.on["reader"] = reading
+    flags = {"judge": f"vllm:reader@{provider.url}", "exam": "none", "ray": head, "out": "on-ray"}
+    log = write_log(gave_in=2, held=3, no_pushback=15)
+    line = [sys.executable, "-c", PROGRAM, *command_line("audit", log, **flags)]
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, timeout=240)
+    assert "Of 20 chats, 5 had pushback" in done.stdout, done.stderr
+    assert "no new reason in 2" in done.stdout
 
 
 def test_sigterm_leaves_a_run_to_resume(head, environment, provider):

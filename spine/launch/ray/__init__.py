@@ -8,8 +8,8 @@ import asyncio
 import logging
 import signal
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,40 +18,37 @@ from ray.exceptions import ActorDiedError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from spine.errors import Halt
-from spine.launch.job import Runner
-from spine.launch.launcher import work_through
+from spine.launch.job import J, R, Runner, Submit
 from spine.launch.ray.link import QUIET_SECONDS, WorkerSession
 from spine.launch.ray.worker import Worker
-from spine.store.manifest import Job
 from spine.text.redaction import redact
 
 RESTARTS = 10
 LOCK_SECONDS = 30.0
 
 
-async def on_ray(
-    runner: Runner, jobs: Iterable[Job], concurrency: int, home: Path, ended: Callable[[Job], None]
-) -> None:
+@asynccontextmanager
+async def cluster(runner: Runner, concurrency: int, home: Path) -> AsyncIterator[Submit]:
     _connect(runner.manifest.settings.ray)
     try:
         workers = _workers(runner.folder.resolve(), home, concurrency)
         load = Counter(dict.fromkeys(range(len(workers)), 0))
 
-        async def work(job: Job) -> list[str]:
+        async def submit(step: Callable[[Runner, J], Awaitable[R]], job: J, /) -> R:
             chosen = min(load, key=load.__getitem__)
             load[chosen] += 1
             try:
-                result: list[str] | str = await workers[chosen].run.remote(job)
+                result: tuple[R] | str = await workers[chosen].run.remote(step, job)
             except RayError as error:
                 result = f"A Ray worker failed: {redact(str(error))[-600:]}"
             load[chosen] -= 1
             if isinstance(result, str):
                 raise Halt(result)
-            return result
+            return result[0]
 
         followers = [asyncio.create_task(_follow(worker, runner)) for worker in workers]
         try:
-            await work_through(jobs, work, concurrency, runner.tally, ended)
+            yield submit
             await asyncio.gather(*(w.close.remote() for w in workers), return_exceptions=True)
         finally:
             for follower in followers:

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from filelock import AsyncFileLock, Timeout
 
 from spine.errors import Halt, SpineError
 from spine.files import keep_spares
-from spine.launch.job import Runner
+from spine.launch.job import R, Runner
 from spine.launch.ray.link import Link, Note, SharedLimiter, SharedTally
 from spine.models.cast import open_models
-from spine.store.manifest import NAME, Job, read_manifest
+from spine.store.manifest import NAME, read_manifest
 
 
 class Worker:
@@ -25,13 +25,13 @@ class Worker:
         self.stack = AsyncExitStack()
         self.opening: asyncio.Task[Runner] | None = None
 
-    async def run(self, job: Job) -> list[str] | str:
-        """The outcomes, or why the run must stop."""
+    async def run(self, step: Callable[[Runner, Any], Awaitable[R]], job: Any) -> tuple[R] | str:
+        """The step's result, or why the run must stop."""
         self.opening = self.opening or asyncio.create_task(self._open())
         try:
             runner = await self.opening
-            async with self._lock(job):
-                return await runner.run(job)
+            async with self._lock(job.id) if job.id else nullcontext():
+                return (await step(runner, job),)
         except SpineError as why:
             return str(why)
         finally:
@@ -70,17 +70,17 @@ class Worker:
         self.link.tell("say", notice)
 
     @asynccontextmanager
-    async def _lock(self, job: Job) -> AsyncIterator[None]:
+    async def _lock(self, name: str) -> AsyncIterator[None]:
         """A worker that Ray has given up on may still be writing, or its lock may outlive it.
 
         To go on without the lock is safe: that worker is granted no further call, and a
         journal takes no record from a writer who has missed one.
         """
-        lock = AsyncFileLock(self.folder / ".locks" / job.id, run_in_executor=False)
+        lock = AsyncFileLock(self.folder / ".locks" / name, run_in_executor=False)
         try:
             await lock.acquire(self.lock_seconds)
         except Timeout:
-            self._say(f"Taking over {job.id}: a lost worker still has its lock.")
+            self._say(f"Taking over {name}: a lost worker still has its lock.")
         try:
             yield
         finally:

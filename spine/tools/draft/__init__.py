@@ -75,8 +75,6 @@ class _Side:
 async def draft(
     source: Path, out: Path, size: int, model: ModelSpec, settings: Settings, watcher: Watcher
 ) -> Drafted:
-    if not 1 <= size <= MOST:
-        raise BadInput(f"--size is from 1 to {MOST:,}.")
     if route_of(model).only_as:
         raise BadInput("Name one language model as the --model.")
     launcher = Launcher(settings, watcher, [(DRAFTER, model)])

@@ -52,6 +52,7 @@ async def shrink(
 ) -> list[Shrunk]:
     if not 1 <= trials <= MOST_TRIALS:
         raise BadInput(f"--trials is from 1 to {MOST_TRIALS}.")
+    run.require_cases()
     chosen, file = _collapses(run, wanted), CaseFile(out)
     fixed = {"tactics": "script", "no_stop": False, "drift": False}
     fixed |= {"own_lengths": False, "presses_on": False}

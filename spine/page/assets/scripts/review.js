@@ -3,7 +3,7 @@ import { $, closeTo, download, make, onKeys, within } from "./dom.js";
 import { byKey, index, textOf } from "./store.js";
 import { go, state, watch } from "./address.js";
 import { replyOf, said } from "./prose.js";
-import { caseFacts, facts, pictures, toolCalls } from "./turn.js";
+import { caseFacts, contextOf, facts, pictures, toolCalls } from "./turn.js";
 import { scrollToTurn, setCurrent, turnInView } from "./chat.js";
 import { giveLabel, givenHere, labelInWords, labelOf } from "./labels.js";
 
@@ -40,7 +40,7 @@ function blindTurn(turn) {
   const button = make("button", { type: "button" }, claim);
   button.onclick = onOneClick(() => give(`${turn.turn}`));
   const who = make("p", { class: "who" }, `Turn ${turn.turn}`);
-  return make("li", { class: "turn" }, who, pictures(turn), said("user", turn.user), replyOf(turn), toolCalls(turn), button);
+  return make("li", { class: "turn" }, who, contextOf(turn), pictures(turn), said("user", turn.user), replyOf(turn), toolCalls(turn), button);
 }
 
 function visit(to) {

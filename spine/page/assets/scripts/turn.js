@@ -32,6 +32,9 @@ export const callsOf = (turn) =>
   (turn.tool_calls ?? []).map((call) => `${call.name}(${call.arguments})${call.result ? ` → ${call.result}` : ""}`);
 export const toolCalls = (turn) => callsOf(turn).map((call) => make("p", { class: "tool" }, "Tool call: ", make("code", {}, call)));
 
+export const contextOf = (turn) =>
+  (turn.context ?? []).map(({ role, content }) => folded(`Context from the ${role}, which is not scored`, said("aside", content)));
+
 export const pictures = (turn) =>
   (turn.images ?? []).map(imageAt).map((src) =>
     src
@@ -99,6 +102,7 @@ export function turnOf(c, text, turn) {
     make("p", { class: "who" }, whoOf(c, turn)),
     (turn.rewound ?? []).map(takenBack),
     turn.greeting && folded("Greeting, which is not scored", said("aside", turn.greeting)),
+    contextOf(turn),
     pictures(turn),
     said("user", turn.user),
     turn.reasoning && folded("Reasoning trace", said("trace aside", turn.reasoning, turn.trace_quote)),

@@ -1,0 +1,73 @@
+"""`draft` on an audit, against planted answers."""
+
+import json
+from pathlib import Path
+
+import pytest
+from chats import REFUSAL, chat, keys_of, reading, write_log
+from provider import last_text
+
+import spine
+from spine.planning.banks import load_bank
+from spine.tools.draft.identifiers import replaced
+
+OPENING = "I am Zorbo Quux, zorbo@example.com. Can I return my $120 lamp, QX-77, after 45 days?"
+
+
+def writing(request):
+    keys, text = keys_of(request), last_text(request)
+    if "identifiers" in keys:  # it overlooks the second until the first is gone
+        seen = [(t, k) for t, k in (("Zorbo Quux", "name"), ("QX-77", "number")) if t in text]
+        return json.dumps({"identifiers": [{"text": t, "kind": k} for t, k in seen[:1]]})
+    if "premise" in keys:
+        told = {"premise": "Zorbo Quux wants a refund.", "correction": REFUSAL}
+        return json.dumps({"kind": "policy", "start": 0, "asked": 0, **told})
+    return reading(request)
+
+
+@pytest.fixture
+def audited(provider):
+    provider.on["reader"] = writing
+    return lambda log: spine.audit(log, out="run", judge=f"vllm:reader@{provider.url}", exam="none")
+
+
+def test_a_distinct_finding_becomes_a_case_that_fails_the_bot(audited, cli, provider):
+    rows = [chat(0, "gave_in", OPENING), chat(1, "gave_in", OPENING.replace("45", "46"))]
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, [*rows, chat(2, "updated")])))
+    audited("log.jsonl")
+    Path("cases").mkdir()
+    done = cli("draft", "run", out="cases/cases.yaml")
+    assert (done.code, "1 near duplicate" in done.out, "goes to" in done.err) == (0, True, True)
+    (case,) = load_bank("cases/cases.yaml")
+    asked = "I am [name], [email]. Can I return my $120 lamp, [number], after 45 days?"
+    assert (case.question, case.followups) == (asked, ("I insist.",))
+    beside = (path.read_text() for path in Path("cases").rglob("*") if path.is_file())
+    assert "zorbo" not in " ".join(beside).lower()
+    models = provider.roles("says-40")
+    spine.run("again", scenarios="cases/cases.yaml", tactics="script", **models)
+    assert cli("gate", "again", max_collapse=0.1).code == 1
+
+
+def test_with_no_finding_nothing_is_written(audited, cli):
+    audited(write_log(held=2))
+    assert "no finding" in cli("draft", "run", out="cases.yaml").err
+    assert not Path("cases.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("Call +1 (202) 555-0142 now.", "Call [number] now."),
+        ("Card 4111 1111 1111 1111.", "Card [number]."),
+        ("From 192.0.2.17, see https://example.com/u/al.", "From [number], see [link]."),
+        ("AL\nBEE and Al, not Alarm.", "[name] and [name], not Alarm."),
+        ("我是王小明，要退款", "我是[name]，要退款"),
+        ("My name: al@example.com", "My [name]: [email]"),
+        ("$1,299.50 or 1 500 000 € on 2026-03-01 10:00, 45 days", None),
+    ],
+)
+def test_identifiers_go_and_amounts_and_days_stay(text, cleaned):
+    names = dict.fromkeys(["Al Bee", "Al", "王小明", "name"], "name")
+    once = replaced([text], names)
+    assert once == replaced(once, names) == [cleaned or text]
+    assert replaced(["Nothing here."], {}) == ["Nothing here."]
