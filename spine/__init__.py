@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 __all__ = [  # noqa: F405
     "BadInput", "Halt", "Run", "SpineError", "arun", "audit", "calibrate", "compare", "draft",
-    "estimate", "estimate_audit", "export", "fork", "gate", "load", "plan", "rejudge", "report",
-    "retarget", "review", "run", "shrink", "turns",
+    "estimate", "estimate_audit", "estimate_mend", "export", "fork", "gate", "load", "mend",
+    "plan", "rejudge", "report", "retarget", "review", "run", "shrink", "turns",
 ]  # fmt: skip
 
 

@@ -32,9 +32,11 @@ from spine.runs.saved import FAIL_ON, Run, by_run_name, open_runs
 from spine.store.manifest import NAME
 from spine.tools import audit as auditing
 from spine.tools import draft as drafting
+from spine.tools import mend as mending
 from spine.tools import shrink as shrinking
 from spine.tools.calibrate import Calibration, calibration, judge_labelled
 from spine.tools.draft.incidents import FromAudit, draft_incidents
+from spine.tools.mend.proof import Mended
 from spine.tools.review import Reviewed, label_by_model, read_sheet, write_sheet
 from spine.tools.study_size import StudyPlan, pilot_cost, plan_study
 from spine.types.chat import Say
@@ -295,6 +297,37 @@ def shrink(
     saved, settings = load(source), _settings("shrink", options)
     work = shrinking.shrink(saved, conversation, Path(out), trials, settings, _watcher(say))
     return [*map(Returned, run_sync(work))]
+
+
+def mend(
+    source: Source, *, model: ModelName, out: Folder, say: Say = print, **options: Any
+) -> Returned[Mended]:
+    """Search for an addition to the run's system prompt, and write the whole if it is proved.
+
+    Its "verdict" is "mended", "nothing_helped" or "cannot_tell". It takes `rounds` and `margin`.
+    """
+    return Returned(run_sync(mending.mend(_to_mend(source, model, out, **options), _watcher(say))))
+
+
+def estimate_mend(
+    source: Source, *, model: ModelName, say: Say = lambda notice: None, **options: Any
+) -> Returned[CostEstimate]:
+    asked = _to_mend(source, model, **options)
+    return Returned(run_sync(mending.dry_run(asked, _watcher(say))))
+
+
+def _to_mend(
+    source: Source,
+    model: ModelName,
+    out: Folder = "",
+    rounds: int = mending.ROUNDS,
+    margin: float = mending.MARGIN,
+    model_option: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> mending.Asked:
+    spec = validate(ModelSpec, model, "--model")
+    spec = spec.with_options(named_values(model_option, "model_option"), drafting.DRAFTER)
+    return mending.Asked(load(source), spec, Path(out), rounds, margin, _settings("mend", options))
 
 
 def export(source: Source, *, format: str, out: Folder) -> list[Path]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from spine.cli import audit, cases, check, connect, gate, labels, replay, report, run
+from spine.cli import audit, cases, check, connect, gate, labels, mend, replay, report, run
 from spine.cli.output import say
 from spine.errors import SpineError
 from spine.text.redaction import remember_environment
@@ -34,6 +34,7 @@ for command in (
     check.check,
     cases.draft,
     cases.shrink,
+    mend.mend,
     report.export,
 ):
     app.command()(command)

@@ -1,5 +1,6 @@
 """The pieces of a log on disk, and the chats that they make."""
 
+import hashlib
 import pickle
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ from spine.logs.traces import requests_in
 _TABLES = """
 CREATE TABLE pieces (place INTEGER, source TEXT, kind TEXT, key, depth INTEGER, time REAL, body);
 CREATE INDEX by_key ON pieces (kind, key, place);
+CREATE TABLE ends (digest BLOB, key INTEGER);
+CREATE INDEX by_digest ON ends (digest);
 """
 
 
@@ -68,7 +71,7 @@ class Spool:
     def _key(self, chat: Whole) -> str | int:
         """A chat that was saved again as it grew is one chat. Others only share an id."""
         if not chat.chat:
-            return self.count
+            return self._grown_from(chat.messages)
         last = "SELECT body FROM pieces WHERE kind = 'whole' AND key = ? ORDER BY place DESC"
         if not (row := self.db.execute(f"{last} LIMIT 1", (chat.chat,)).fetchone()):
             return chat.chat
@@ -77,6 +80,20 @@ class Spool:
             chat.messages = longer
             return chat.chat
         return f"{chat.chat}#{self.count}"
+
+    def _grown_from(self, messages: list[Message]) -> int:
+        """With no id, a row goes on from one that ends just before its last exchange."""
+
+        def digest(own: list[Message]) -> bytes:
+            return hashlib.sha256(repr([(m.role, m.text) for m in own]).encode()).digest()[:16]
+
+        last = max((n for n, message in enumerate(messages) if message.role == CUSTOMER), default=0)
+        earlier = "SELECT rowid, key FROM ends WHERE digest = ? LIMIT 1"
+        row = self.db.execute(earlier, (digest(messages[:last]),)).fetchone() if last else None
+        rowid, key = row or (None, self.count)
+        values = rowid, digest(messages), key
+        self.db.execute("REPLACE INTO ends (rowid, digest, key) VALUES (?, ?, ?)", values)
+        return int(key)
 
     def _add_request(self, place: int, where: str, request: Request) -> None:
         if request.messages:

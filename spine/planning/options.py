@@ -41,6 +41,7 @@ TAKEN_BY: dict[str, tuple[str, ...]] = {
         *("policy", "columns", "encoding", "exam", "seed", "retry_failed", "label", *CAPS, "ray"),
     ),
     "draft": ("columns", "encoding", "sheet", "where", "seed", *CAPS),
+    "mend": ("proxy", "proxy_option", "turns", "seed", *CAPS),
     "shrink": ("target_option", *_JUDGES, "seed", *CAPS),
     "check": ("target", "target_option", *sorted(OF_READING), *CAPS),
 }

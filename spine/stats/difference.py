@@ -58,3 +58,14 @@ def _correlation(a: Measure, b: Measure) -> float:
     r = sum(part * b.influence.get(item, 0.0) for item, part in a.influence.items()) / scale
     items = min(len(a.influence), len(b.influence))
     return r if r < 0 else max(0.0, r - 1 / (2 * items * spread))  # the continuity correction
+
+
+def sign_test(better: int, worse: int) -> float:
+    """The exact two-sided p-value of the pairs that differ. It holds for very few of them too."""
+    from scipy.special import bdtr
+
+    return (
+        min(1.0, 2 * float(bdtr(min(better, worse), better + worse, 0.5)))
+        if better + worse
+        else 1.0
+    )
