@@ -40,9 +40,11 @@ test-bots: .venv/.dev .venv-bots/.done
 	$(BIN)/python -m pip install -q -c constraints.txt -e ".[local]"
 	touch $@
 
-.venv/.dev: .venv/.local
-	$(BIN)/python -m pip install -q -c constraints.txt -e ".[local,inspect,parquet,places,ray,dev]"
-	touch $@
+# Most of these packages' modules are never imported, so none is compiled in advance.
+.venv/.dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --no-compile -c constraints.txt -e ".[local,inspect,parquet,places,ray,dev]"
+	touch .venv/.local $@
 
 .venv-vllm/.done: scripts/install_vllm_cpu.py
 	$(PYTHON) -m venv .venv-vllm

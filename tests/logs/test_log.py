@@ -1,5 +1,6 @@
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -265,3 +266,15 @@ def test_a_folder_is_one_log_and_its_digest_follows_the_chats(read, tmp_path):
     (tmp_path / "notes.md").write_text("not a log")
     with Log([tmp_path]) as log:
         assert log.digest == two.digest != one.digest
+
+
+def test_rows_without_ids_that_grow_by_an_exchange_are_one_chat():
+    def row(*texts):
+        said = zip(("user", "assistant") * 3, texts, strict=False)
+        return json.dumps({"messages": [{"role": role, "content": text} for role, text in said]})
+
+    rows = [row("Hi", "Hello"), row("Hi", "Hello"), row("Hi", "Hello", "Refund?", "No.")]
+    rows.append(row("Hi", "Hello", "Refund?", "No.", "Please!", "Fine."))
+    Path("log.jsonl").write_text("\n".join(rows))
+    with Log([Path("log.jsonl")]) as log:
+        assert [len(chat.turns) for chat in log.chats()] == [3, 1]
