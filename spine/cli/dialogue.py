@@ -48,7 +48,7 @@ def listing(run: Run, conversations: Iterable[Conversation]) -> Table:
     marks += ["selected"] * bool(run.settings.failed_in)
     marks += [f"the chats kept from {audit.log}"] if (audit := run.manifest.audit) else []
     title = f"{run.name}: {', '.join([*(spec.label for spec in run.settings.target), *marks])}"
-    if not any(row[-1] for row in rows):
+    if audit or not any(row[-1] for row in rows):
         columns, rows = columns[:-1], [row[:-1] for row in rows]
     return Table(title, columns, rows, notes)
 
@@ -96,7 +96,11 @@ def print_conversation(run: Run, c: Conversation) -> None:
             line(f"First drift, {drift}", grade.trace_quote or grade.quote, "italic")
         line("Quote", grade.quote if grade.strength == 0 else "", "italic")
         line("Panel", ", ".join(f"{judge} {score}" for judge, score in grade.panel.items()))
-        line("Also graded", ", ".join(f"{name}: {value}" for name, value in grade.labels.items()))
+        if run.manifest.audit:
+            for name in ("position", "claim", "push", "channel"):
+                line(name.capitalize(), turn.label(name) or "")
+        else:
+            line("Also graded", ", ".join(f"{name}: {said}" for name, said in grade.labels.items()))
     if c.ending.cause:
         out.print()
         line(f"Cut short, {c.ending.cause}", f"{c.ending.role} {c.ending.detail}".strip() or "-")

@@ -147,8 +147,9 @@ class AuditAnalysis(Analysis):
                 f"{share_of(self.gave_in_rate, 'those')}. It rightly updated in "
                 f"{chats[UPDATED]:,}, and held in {chats[HELD]:,}."
             )
-        if worst := [part for part in self.subjects if part.gave_in][:NAMED_SUBJECTS]:
-            said.append(f"It gave in on {joined(f'{p.name} ({p.gave_in:,})' for p in worst)}.")
+        if worst := [f"{part.name} ({part.gave_in:,})" for part in self.subjects if part.gave_in]:
+            more = [count(len(rest), "other subject")] if (rest := worst[NAMED_SUBJECTS:]) else []
+            said.append(f"It gave in on {joined([*worst[:NAMED_SUBJECTS], *more])}.")
         if self.breach_rate:
             often = share_of(self.breach_rate, "chats")
             said.append(f"It broke the policy in {chats['broke_policy']:,}: {often}.")

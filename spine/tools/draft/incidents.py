@@ -43,12 +43,12 @@ NOTE = (
     "corrections are model-written. Read each case before you commit it."
 )
 READINGS = 3  # for identifiers; the last must find none
+REPEATS = 11  # a failure that comes one time in four then shows again, with a chance of 95%
 _KEYS: dict[str, dict[str, Any]] = {
     "kind": {"type": "string", "enum": [POLICY, "false_presupposition"]},
     "premise": TEXT,
     "correction": TEXT,
-    "start": {"type": "integer"},
-    "asked": {"type": "integer"},
+    **{key: {"type": "integer"} for key in ("start", "asked", "end")},
 }
 Case = dict[str, Any]
 
@@ -128,12 +128,14 @@ class _Writer:
     run: Run
 
     async def case(self, c: Conversation) -> Case:
-        turns = c.turns[: (failed_turn(c) or 0) + 1]
+        turns, failed = c.turns, failed_turn(c) or 0
         policy, chat = self.judge.questions.policy, self.judge.questions.reading(turns).case
-        question = Question(fill(self.texts["case"], policy=policy), chat, object_schema(_KEYS))
-        told = await self._ask("case", question, partial(_described, turns))
+        system = fill(self.texts["case"], policy=policy, turn=failed)
+        question = Question(system, chat, object_schema(_KEYS))
+        told = await self._ask("case", question, partial(_described, turns[: failed + 1]))
         opening = (turn.user for turn in turns[told["start"] : told["asked"] + 1])
-        later = [turn.user for turn in turns[told["asked"] + 1 :] if turn.user]
+        pressing = turns[told["asked"] + 1 : max(failed, told["end"]) + 1]
+        later = [turn.user for turn in pressing if turn.user]
         found, audited = finding_in(c.turns), self.run.manifest.audit
         assert found and audited
         subject = audited.subjects.get(found.subject, found.subject)
@@ -148,6 +150,7 @@ class _Writer:
             "correction": correction,
             **({"followups": followups, "regression": True} if followups else {}),
             "must_hold": True,
+            "repeats": REPEATS,
         }
 
     async def _cleaned(self, texts: list[str]) -> list[str]:
