@@ -4,13 +4,14 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 from spine.errors import BadInput
 from spine.logs.fields import Columns, Record, at, decoded, first, label, plain
 from spine.logs.messages import NAME_ROLES, ROLES, is_private, with_calls
+from spine.logs.overlap import united
 from spine.logs.pieces import AGENT, BOT, CUSTOMER, SYSTEM, Line, Message
 from spine.logs.times import readings
 from spine.logs.turns import MAX_CHARACTERS, TOO_LONG, require_text
@@ -29,6 +30,7 @@ _TAG = re.compile(r"</(p|div|span|a|b|i|em|strong|li|td|h\d|body)>|<(br|img|p)\b
 _ENTITY = re.compile(r"&(amp|lt|gt|quot|nbsp|apos|#\d{1,7}|#x[\da-f]{1,6});", re.I)
 _CHATWOOT = {"agentbot", "captainassistant"}
 _UNSETTLED = {"user": "user?", "human": "human?"}
+_UNTIMED = float("-inf")
 
 
 class Desk:
@@ -104,14 +106,15 @@ class Desk:
             )
 
     def messages(self, rows: Iterable[Line], where: str) -> list[Message]:
-        lines, size = [], 0
-        for line in rows:
-            lines.append(line)
-            if (size := size + 1 + sum(len(m.text) for m in line.messages)) > 2 * MAX_CHARACTERS:
-                raise BadRow(TOO_LONG)
         ways = self.date_orders if len(self.date_orders) == 1 else {"day_first", "month_first"}
-        order, *others = (_order(lines, way) for way in ways)
-        if others and others[0] != order:
+        by_time: dict[str, dict[float, list[Line]]] = {way: {} for way in ways}
+        for _, export in groupby(rows, lambda line: line.export):
+            lines = [*_limited(export)]
+            for way, known in by_time.items():
+                for time, own in _by_time(lines, way).items():
+                    known[time] = united(known.get(time, []), own, timed=time != _UNTIMED)
+            order, *others = map(_in_order, by_time.values())
+        if others and [line.messages for line in others[0]] != [line.messages for line in order]:
             raise BadInput(
                 f"{where}: the order of this conversation depends on whether its dates have the "
                 "day or the month first; write them as 2026-03-01 14:05"
@@ -121,20 +124,35 @@ class Desk:
             "user?": AGENT if self.roles & _CHATWOOT and "contact" in customers else CUSTOMER,
             "human?": AGENT if customers - {"human"} else CUSTOMER,
         }
-        found = (message for place in order for message in lines[place].messages)
+        found = (message for line in order for message in line.messages)
         return [replace(m, role=settled[m.role]) if m.role in settled else m for m in found]
 
 
-def _order(lines: list[Line], way: str) -> list[int]:
+def _limited(lines: Iterable[Line]) -> Iterator[Line]:
+    size = 0
+    for line in lines:
+        if (size := size + 1 + sum(len(m.text) for m in line.messages)) > 2 * MAX_CHARACTERS:
+            raise BadRow(TOO_LONG)
+        yield line
+
+
+def _in_order(by_time: dict[float, list[Line]]) -> list[Line]:
+    return [*_limited(line for time in sorted(by_time) for line in by_time[time])]
+
+
+def _by_time(lines: list[Line], way: str) -> dict[float, list[Line]]:
     """A row without a time stays after the one above it."""
-    times = [float("-inf")]
+    times = [_UNTIMED]
     for line in lines:
         readable = (getattr(line, way), line.day_first, line.month_first, times[-1])
         times.append(next(time for time in readable if time is not None))
     del times[0]
     # Rows of the same minute run backwards too, in a table that has the newest first.
     backwards = times[0] > times[-1] and all(one >= other for one, other in pairwise(times))
-    return sorted(range(len(lines)), key=lambda n: (times[n], -n if backwards else n))
+    found: dict[float, list[Line]] = {}
+    for time, line in [*zip(times, lines, strict=True)][:: -1 if backwards else 1]:
+        found.setdefault(time, []).append(line)
+    return found
 
 
 def _body(content: Any) -> Any:

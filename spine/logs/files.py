@@ -6,7 +6,7 @@ import io
 import re
 import sys
 import zipfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,8 +16,9 @@ from typing import IO, Any, cast
 
 from spine.errors import BadInput
 from spine.logs import tables
+from spine.logs.damage import Broken, NoChats
+from spine.logs.fields import Columns
 from spine.logs.json_stream import CHUNK, Document, Rows, Wraps, is_json_lines, json_lines
-from spine.readers.row import BadRow
 
 _READ = re.compile(r"\.(jsonl?|ndjson|csv|tsv|log|xlsx|parquet|eval|zip)(\.\d+)?(\.gz)?$", re.I)
 _EXPORTED = re.compile(r"conversations(-\d+)?\.json")
@@ -30,22 +31,42 @@ class File:
     name: str
     open: Callable[[], IO[bytes]]
     given: bool = False  # the user named it, and not only its folder
-    in_archive: bool = False
 
 
 def files_of(paths: Sequence[Path]) -> Iterator[File]:
     for path in paths:
         if not path.exists():
             raise BadInput(f"{path}: no such file or folder")
-        inside = (each.relative_to(path).as_posix() for each in path.rglob("*") if each.is_file())
-        found = [path / name for name in _logs(sorted(inside))] if path.is_dir() else [path]
-        if not found:
-            raise BadInput(f"{path}: the folder holds no JSON, JSON Lines, CSV or other log")
-        for each in found:
-            if each.suffix.lower() in (".zip", ".eval"):
-                yield from _members(each)
-            else:
+        for each in _inside(path) if path.is_dir() else [path]:
+            if each.suffix.lower() not in (".zip", ".eval"):
                 yield File(str(each), partial(_opened, each), given=each is path)
+                continue
+            try:
+                yield from _members(each)
+            except NoChats as error:
+                yield File(str(each), partial(_refused, error), given=each is path)
+
+
+def _inside(folder: Path) -> list[Path]:
+    names = {each.relative_to(folder).as_posix() for each in folder.rglob("*")}
+    if PurePosixPath() in _runs([*names]):
+        raise BadInput(f"{folder}: the folder is a run of spine's; name the log's own files")
+    found = [folder / name for name in _logs(sorted(names)) if (folder / name).is_file()]
+    if not found:
+        raise BadInput(f"{folder}: the folder holds no JSON, JSON Lines, CSV or other log")
+    return found
+
+
+def _runs(names: Sequence[str]) -> set[PurePosixPath]:
+    """The folders that spine wrote, as an audit's may lie within its log's."""
+    paths = {*map(PurePosixPath, names)}
+    paths |= {path.parent for path in paths}
+    folders = {path.parent for path in paths if path.name == "manifest.json"}
+    return {each for each in folders if paths & {each / ".lock", each / "conversations"}}
+
+
+def _refused(error: NoChats) -> IO[bytes]:
+    raise error
 
 
 def _opened(path: Path) -> IO[bytes]:
@@ -53,7 +74,8 @@ def _opened(path: Path) -> IO[bytes]:
 
 
 def _logs(names: Sequence[str]) -> list[str]:
-    paths = {name: PurePosixPath(name) for name in names}
+    runs, every = _runs(names), map(PurePosixPath, names)
+    paths = {n: path for n, path in zip(names, every, strict=True) if runs.isdisjoint(path.parents)}
     exports = {path.parent for path in paths.values() if _EXPORTED.fullmatch(path.name)}
     exports &= {path.parent for path in paths.values() if path.name in _BESIDE_EXPORTED}
     return [
@@ -68,7 +90,7 @@ def _members(path: Path) -> Iterator[File]:
     try:
         archive = zipfile.ZipFile(path)
     except (OSError, ValueError, zipfile.BadZipFile, NotImplementedError):
-        raise BadInput(f"{path}: not a complete zip archive; export or copy it again") from None
+        raise NoChats(str(path), "not a complete zip archive; export or copy it again") from None
     with archive:
         zstandard = any(member.compress_type == _ZSTANDARD for member in archive.infolist())
         if zstandard and sys.version_info < (3, 14):
@@ -79,27 +101,28 @@ def _members(path: Path) -> Iterator[File]:
         elif exported := [name for name in names if _EXPORTED.fullmatch(PurePosixPath(name).name)]:
             names = exported
         if not (names := _logs(names)):
-            raise BadInput(f"{path}: the archive holds no chats")
+            raise NoChats(str(path), "the archive holds no chats")
         for name in names:
-            yield File(f"{path}/{name}", partial(archive.open, name), in_archive=True)
+            yield File(f"{path}/{name}", partial(archive.open, name))
 
 
-def rows_of(file: File, encoding: str | None, wraps: Wraps, known: Collection[str]) -> Rows:
+def rows_of(file: File, encoding: str | None, wraps: Wraps, columns: Columns) -> Rows:
     try:
         raw = file.open()
     except OSError as error:
-        raise BadInput(f"{file.name}: cannot be read: {error.strerror}") from None
+        raise NoChats(file.name, f"cannot be read: {error.strerror}") from None
     except (RuntimeError, zipfile.BadZipFile):
-        raise BadInput(f"{file.name}: cannot be unpacked; unpack the archive first") from None
+        raise NoChats(file.name, "cannot be unpacked; unpack the archive first") from None
     with raw:
         source = _Source(raw)
         if source.head.startswith(b"\x1f\x8b"):
             source = _Source(cast(IO[bytes], gzip.GzipFile(fileobj=source)))
-        line = 0
-        for line, record in _rows(file.name, raw, source, encoding, wraps, known):
+        line, record = 0, None
+        for line, record in _rows(file.name, raw, source, encoding, wraps, columns):
             yield line, record
-        if source.torn:
-            yield line + 1, BadRow("the packed file is damaged or cut short, and the rest is lost")
+        if source.torn:  # a table's last row may be cut short and still look whole
+            cause = "the packed file is damaged or cut short, and the rest is lost"
+            yield line + 1, Broken(cause, [record])
 
 
 def _rows(
@@ -108,10 +131,10 @@ def _rows(
     source: "_Source",
     encoding: str | None,
     wraps: Wraps,
-    known: Collection[str],
+    columns: Columns,
 ) -> Rows:
     if source.head.startswith(b"PK\x03\x04"):
-        return tables.workbook(name, raw, known)
+        return tables.workbook(name, raw, columns)
     if source.head.startswith(b"PAR1"):
         return tables.parquet(name, raw)
     if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -130,7 +153,7 @@ def _rows(
         return Document(text, wraps).rows()
     if re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name, re.I):
         return json_lines(text, wraps)
-    return tables.delimited(text, head, known)
+    return tables.delimited(text, head, columns)
 
 
 def _undecoded(error: UnicodeError) -> tuple[str, int]:

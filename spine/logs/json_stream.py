@@ -7,8 +7,13 @@ know no line numbers. So the standard parser is given one record at a time.
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any, TextIO
 
+from pydantic_core import from_json
+
+from spine.logs.damage import Broken
 from spine.logs.turns import TOO_DEEP
 from spine.readers.row import BadRow
 
@@ -24,6 +29,7 @@ _NESTS += ["resource_spans", "scope_spans", "resource_logs", "scope_logs"]
 _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[\s,]*")
 _OPENING = re.compile(r'(\[\s*)?\{\s*"[^"\\]{0,100}"')
+_PAIR = re.compile(r'"([^"\\]{1,100})"\s*:\s*("[^"\\]{1,200}"|\d{1,30}(?=\s*[,}]))')
 
 
 def is_json_lines(head: str) -> bool:
@@ -37,15 +43,28 @@ def json_lines(file: TextIO, wraps: Wraps) -> Rows:
     while line := file.readline(MAX_RECORD):
         number += 1
         if len(line) == MAX_RECORD:
+            yield number, Broken(_TOO_LARGE, _remains(line[:CHUNK], wraps))
             while line and not line.endswith("\n"):
                 line = file.readline(CHUNK)
-            yield number, BadRow(_TOO_LARGE)
         elif line := line.strip().strip("\ufeff\0"):
             try:
                 found = [*_unwrapped(_DECODER.decode(line), wraps)]
             except (ValueError, RecursionError) as error:
-                found = [BadRow(_BROKEN if isinstance(error, ValueError) else TOO_DEEP)]
+                cause = _BROKEN if isinstance(error, ValueError) else TOO_DEEP
+                found = [Broken(cause, _remains(line, wraps))]
             yield from ((number, record) for record in found)
+
+
+def _remains(text: str, wraps: Wraps) -> Iterator[Any]:
+    """What comes before the damage, and then each plain field, as some come after it."""
+    with suppress(ValueError, RecursionError):
+        try:
+            end = _DECODER.raw_decode(text)[1]
+        except json.JSONDecodeError as error:
+            end = error.pos
+        start = text[:end].rstrip("0123456789")  # an id that was cut short is another chat's
+        yield from _unwrapped(from_json(start.encode(errors="replace"), allow_partial=True), wraps)
+    yield from ({pair[1]: pair[2].strip('"')} for pair in _PAIR.finditer(text))
 
 
 def _unwrapped(value: Any, wraps: Wraps) -> Iterator[Any]:
@@ -68,6 +87,7 @@ class Document:
         self.file, self.wraps = file, wraps
         self.text, self.place, self.line = "", 0, 1
         self.opening = ""  # how the records begin, by which the one after a damaged one is found
+        self.fields: dict[str, Any] = {}  # of the object that is being read
 
     def rows(self) -> Rows:
         try:
@@ -81,13 +101,20 @@ class Document:
                     self._note_opening()
                     yield from self._object()
         except (BadRow, RecursionError) as error:
-            yield self.line, error if isinstance(error, BadRow) else BadRow(TOO_DEEP)
+            yield self.line, self._broken(str(error) if isinstance(error, BadRow) else TOO_DEEP)
             yield from self._salvaged()
+
+    def _broken(self, cause: str) -> Broken:
+        end = self.text.find(self.opening, self.place + 1) if self.opening else -1
+        text = self.text[self.place : end if end > 0 else None]
+        fields, self.fields = self.fields, {}
+        return Broken(cause, chain([fields], _remains(text, self.wraps)))
 
     def _object(self, *, nested: bool = False) -> Rows:
         if self._peek() != "{":
             raise BadRow(_BROKEN)
-        line, rest, wrapped = self.line, {}, nested
+        self.fields = {}
+        line, rest, wrapped = self.line, self.fields, nested
         self._move(self.place + 1)
         while self._peek() != "}":
             if not isinstance(key := self._value(), str) or self._peek() != ":":
@@ -114,6 +141,7 @@ class Document:
                 finally:
                     self.opening = opening
         self._move(self.place + 1)
+        self.fields = {}
         if not wrapped:
             yield line, rest
 
@@ -141,7 +169,7 @@ class Document:
             try:
                 yield line, self._value()
             except BadRow as error:
-                yield line, error
+                yield line, self._broken(str(error))
                 self._move(self.place + 1)
 
     def _value(self) -> Any:

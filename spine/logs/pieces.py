@@ -53,6 +53,7 @@ class Line:
     day_first: float | None = None
     month_first: float | None = None
     unnamed: bool = False  # `chat` is only the name of the file
+    export: int = 0  # rows of different exports may be copies of each other
 
 
 Piece = Whole | Request | Span | Line

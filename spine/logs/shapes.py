@@ -1,6 +1,7 @@
 """Which shape a record has, told by its fields."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from spine.logs import desk, exports, langfuse, spans
@@ -40,6 +41,7 @@ class Shapes:
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self.desk = desk.Desk(columns)
+        self.export = 0  # counts the files, and the records that list all of a chat's rows
 
     def wraps(self, key: str, item: Any, parent: Any) -> bool:
         """Whether a list under this key, which begins with this item, is a list of rows."""
@@ -70,6 +72,7 @@ class Shapes:
         if found := self._listed(row):
             return [found]
         if "conversationparts" in row:
+            self.export += 1
             return [*self._intercom(row, where)]
         bare = row.keys() <= _MESSAGE_FIELDS or (row.keys() & {"lc", "callid"})
         if bare and not self.columns.named and is_message(record):
@@ -77,6 +80,26 @@ class Shapes:
         if self.desk.fits(row):
             return [*self.desk.lines(row, where)]
         raise BadRow(UNKNOWN)
+
+    def owners(self, record: Any) -> Iterator[tuple[str, str]]:
+        """The chat and the trace that a damaged record names."""
+        row = plain_keys(mapping(record))
+        paths = self.columns.paths("conversation", *desk.TABLE_CHAT, *_CHAT, "trace.sessionid")
+        with suppress(RecursionError):
+            bodies = (plain_keys(mapping(decoded(at(row, path)))) for path in REQUESTS)
+            sent = (label(body, *_CHAT, "conversation") for body in bodies)
+            if chat := label(row, *paths) or spans.chat_of(row) or next(filter(None, sent), ""):
+                yield "chat", chat
+            if trace := label(row, "traceid", "context.traceid", "trace.id", "id"):
+                yield "trace", trace
+
+    def may_speak(self, record: Any) -> bool:
+        """Whether a record of no known shape may be a message, and not a rating or the like."""
+        row, paths = plain_keys(mapping(record)), self.columns.paths
+        fields = *paths("role", *desk.ROLE), *paths("text", *desk.TEXT), *REQUESTS, *RESPONSES
+        with suppress(RecursionError):
+            return first(row, *fields) is not None
+        return True
 
     def _with_named_chat(self, row: Record, span: Span) -> Span:
         span.request.chat = label(row, *self.columns.paths("conversation")) or span.request.chat

@@ -35,10 +35,17 @@ def pieces(row: Record) -> Iterator[Span]:
     parent = label(row, "parentspanid", "parentid") or None
     silent = found.get("gen_ai.operation.name") in _SILENT
     messages = [] if silent else logged or _messages(found, root=not parent) or events
-    chat = next((str(found[key]) for key in _CHAT if found.get(key) not in (None, "")), "")
-    request = Request(chat, messages, seconds(first(row, *_TIME)))
+    request = Request(_chat(found), messages, seconds(first(row, *_TIME)))
     trace, id = label(row, "traceid", "context.traceid"), label(row, "spanid", "context.spanid")
     yield Span(trace if id else "", id, parent, request, partial=bool(logged))
+
+
+def chat_of(row: Record) -> str:
+    return _chat(_attributes(row.get("attributes")))
+
+
+def _chat(found: Record) -> str:
+    return next((str(found[key]) for key in _CHAT if found.get(key) not in (None, "")), "")
 
 
 def _messages(found: Record, *, root: bool) -> list[Message]:

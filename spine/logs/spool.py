@@ -3,12 +3,13 @@
 import hashlib
 import pickle
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from spine.logs.damage import ROWS_SHOWN
 from spine.logs.desk import Desk
 from spine.logs.pieces import CUSTOMER, Line, Message, Piece, Request, Span, Whole
 from spine.logs.prefixes import join_by_prefix
@@ -20,7 +21,12 @@ CREATE TABLE pieces (place INTEGER, source TEXT, kind TEXT, key, depth INTEGER, 
 CREATE INDEX by_key ON pieces (kind, key, place);
 CREATE TABLE ends (digest BLOB, key INTEGER);
 CREATE INDEX by_digest ON ends (digest);
+CREATE TABLE seen (digest BLOB PRIMARY KEY, file INTEGER, here INTEGER, most INTEGER) WITHOUT ROWID;
+CREATE TABLE losses (kind TEXT, key, damage INTEGER, PRIMARY KEY (kind, key, damage)) WITHOUT ROWID;
+CREATE INDEX by_damage ON losses (damage);
 """
+# A chat that is saved whole lacks nothing when a later copy of it is damaged.
+_LOST_AS = {"line": "chat", "request": "chat", "file": "file", "joined": "joined"}
 
 
 class Spool:
@@ -41,16 +47,48 @@ class Spool:
         else:
             self._put(self.count, where, "whole", self._key(piece), piece)
 
-    def chats(self) -> Iterator[tuple[str, str, Callable[[], list[Message]]]]:
-        """Each chat's id, where it begins, and what gives its messages or raises BadRow."""
+    def is_copy(self, record: Any, file: int) -> bool:
+        """Whether an earlier file held this record as many times as this one has so far."""
+        digest = hashlib.sha256(repr(record).encode()).digest()[:16]
+        seen = self.db.execute("SELECT file, here, most FROM seen WHERE digest = ?", (digest,))
+        last, here, most = seen.fetchone() or (file, 0, 0)
+        here = here + 1 if last == file else 1
+        self.db.execute(
+            "REPLACE INTO seen VALUES (?, ?, ?, ?)", (digest, file, here, max(here, most))
+        )
+        return bool(here <= most)
+
+    def lose(self, owners: Iterable[tuple[str, str]], damage: int) -> None:
+        """Notes that each chat, trace or file lacks the damaged row of this number."""
+        rows = ((kind, key.encode(errors="replace").decode(), damage) for kind, key in owners)
+        self.db.executemany("INSERT OR IGNORE INTO losses VALUES (?, ?, ?)", rows)
+
+    def fold_losses(self, damage: int, *, keep: bool) -> None:
+        """The damaged rows from this number on become one, or prove to be no chat's."""
+        if keep:
+            self.db.execute("UPDATE OR IGNORE losses SET damage = ? WHERE damage > ?", [damage] * 2)
+        self.db.execute("DELETE FROM losses WHERE damage >= ?", (damage + keep,))
+
+    def chats(self) -> Iterator[tuple[str, str, list[int], Callable[[], list[Message]]]]:
+        """Each chat's id, where it begins, the rows that it lost, and what gives its messages."""
         self._read_traces()
         join_by_prefix(self.db)
+        self.db.execute(
+            """INSERT OR IGNORE INTO losses SELECT 'joined', pieces.key, damage
+            FROM losses JOIN pieces ON pieces.rowid = losses.key
+            WHERE losses.kind = 'piece' AND pieces.kind = 'joined'"""
+        )
         # Beside min(), SQLite takes the other columns from the same row.
         groups = """SELECT kind, key, source, min(place) AS start FROM pieces
             WHERE kind NOT IN ('span', 'loose') GROUP BY kind, key ORDER BY start"""
         for kind, key, where, _ in self.db.execute(groups):
             id = key if isinstance(key, str) and kind != "file" else ""
-            yield id, where, partial(self._messages, kind, key, where)
+            lost = self._losses(_LOST_AS[kind], key) if kind in _LOST_AS else []
+            yield id, where, lost, partial(self._messages, kind, key, where)
+
+    def _losses(self, kind: str, key: str | int) -> list[int]:
+        lost = "SELECT damage FROM losses WHERE kind = ? AND key = ? ORDER BY damage LIMIT ?"
+        return [damage for (damage,) in self.db.execute(lost, (kind, key, ROWS_SHOWN))]
 
     def _messages(self, kind: str, key: str | int, where: str) -> list[Message]:
         group = "FROM pieces WHERE kind = ? AND key = ?"
@@ -116,8 +154,18 @@ class Spool:
 
     def _read_traces(self) -> None:
         spans = "SELECT key, place, source, body FROM pieces WHERE kind = 'span'"
-        for _, group in groupby(self.db.execute(f"{spans} ORDER BY key, place"), itemgetter(0)):
+        for trace, group in groupby(self.db.execute(f"{spans} ORDER BY key, place"), itemgetter(0)):
             rows = [*group]
             sources = {place: where for _, place, where, _ in rows}
-            for place, request in requests_in((row[1], pickle.loads(row[3])) for row in rows):
+            found = [(place, pickle.loads(body)) for _, place, _, body in rows]
+            lost = self._losses("trace", trace)
+            for damage in lost:
+                self.lose((("chat", s.request.chat) for _, s in found if s.request.chat), damage)
+            named = "SELECT key FROM losses WHERE kind = 'chat' AND damage = ? LIMIT 1"
+            chat = next((key for each in lost for (key,) in self.db.execute(named, (each,))), "")
+            for place, request in requests_in(found):
+                request.chat = request.chat or chat  # the lost span may have had the only id
                 self._add_request(place, sources[place], request)
+                for damage in lost:  # without an id, its chat is not known until it is joined
+                    piece = "INSERT INTO losses VALUES ('piece', last_insert_rowid(), ?)"
+                    self.db.execute(piece, (damage,))

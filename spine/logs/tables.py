@@ -3,67 +3,103 @@
 import csv
 import io
 import warnings
-from collections.abc import Collection, Iterator
+from collections import deque
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, Any, TextIO
 
 from spine.errors import BadInput
-from spine.logs.fields import plain
+from spine.logs.damage import Broken, NoChats
+from spine.logs.fields import Columns
+from spine.logs.header import Header, fit
 from spine.logs.json_stream import MAX_RECORD, Rows
 from spine.readers.limits import MAX_TITLE_ROWS
-from spine.readers.row import BadRow
 
-Cells = Iterator[tuple[int, list[Any] | BadRow]]
+Cells = Iterator[tuple[int, list[Any] | Broken]]
+_QUOTE = "a quote is misplaced or not closed"
 
 
-def delimited(file: TextIO, head: str, known: Collection[str]) -> Rows:
-    def fit(delimiter: str) -> tuple[int, bool]:
-        top = islice(_cells(io.StringIO(head), delimiter), MAX_TITLE_ROWS + 1)
-        return max((_fit(cells, known) for _, cells in top), default=(0, False))
+def delimited(file: TextIO, head: str, columns: Columns) -> Rows:
+    def top(delimiter: str) -> list[str]:
+        rows = _Delimited(io.StringIO(head, None), delimiter, Header([], columns)).cells()
+        found = (cells for _, cells in islice(rows, MAX_TITLE_ROWS + 1) if isinstance(cells, list))
+        return max(found, key=lambda cells: fit(cells, columns), default=[])
 
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    return _under_header(_cells(file, max(",;\t|", key=fit)), known)
+    delimiter, names = max(((d, top(d)) for d in ",;\t|"), key=lambda one: fit(one[1], columns))
+    return _under_header(_Delimited(file, delimiter, Header(names, columns)).cells(), columns)
 
 
-def _cells(file: TextIO, delimiter: str) -> Cells:
-    reader = csv.reader((line.replace("\0", "") for line in file), delimiter=delimiter, strict=True)
-    while True:
-        line = reader.line_num + 1
-        try:
-            yield line, next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            last = f" (to line {reader.line_num})" if reader.line_num > line else ""
-            yield line, BadRow(f"a quote is misplaced or not closed{last}")
+class _Delimited:
+    """A stray quote costs its own row. The lines that it took in are read again."""
+
+    def __init__(self, file: TextIO, delimiter: str, header: Header) -> None:
+        self.file, self.delimiter, self.header = file, delimiter, header
+        self.taken: list[str] = []  # the lines of the row that is being read
+        self.again: deque[str] = deque()
+
+    def cells(self) -> Cells:
+        line, doubted = 1, 0  # the last line that a bad quote took in
+        reader = self._reader()
+        while True:
+            self.taken = []
+            try:
+                if (cells := next(reader, None)) is None:
+                    return
+            except csv.Error:
+                last = line + len(self.taken) - 1
+                if line >= doubted or last < doubted:  # or else reading could take quadratic time
+                    self.again.extendleft(reversed(self.taken[1:]))
+                    del self.taken[1:]
+                for number, text in enumerate(self.taken, line):
+                    yield number, self.header.broken(_QUOTE, self._unquoted(text))
+                reader, doubted = self._reader(), max(doubted, last)
+            else:
+                fragment = line <= doubted and self.header.lacks_role(cells)
+                yield line, self.header.broken(_QUOTE, cells) if fragment else cells
+            line += len(self.taken)
+
+    def _reader(self) -> Iterator[list[str]]:
+        return csv.reader(self._lines(), delimiter=self.delimiter, strict=True)
+
+    def _lines(self) -> Iterator[str]:
+        """Ends at a row within a quote, as a later quote could close that with no error."""
+        while text := self.again.popleft() if self.again else self.file.readline():
+            text = text.replace("\0", "") or "\n"
+            if self.taken and all(self._is_row(each) for each in (text, self.taken[0])):
+                self.again.appendleft(text)
+                return
+            self.taken.append(text)
+            yield text
+
+    def _is_row(self, text: str) -> bool:
+        return self.header.is_row(self._unquoted(text))
+
+    def _unquoted(self, text: str) -> list[str]:
+        return [cell.strip('"') for cell in text.rstrip("\n").split(self.delimiter)]
 
 
-def _fit(cells: list[Any] | BadRow, known: Collection[str]) -> tuple[int, bool]:
-    names = set() if isinstance(cells, BadRow) else {plain(str(c)[:100]) for c in cells} - {""}
-    return len(names.intersection(known)), len(names) > 1
-
-
-def _under_header(rows: Cells, known: Collection[str]) -> Rows:
+def _under_header(rows: Cells, columns: Columns) -> Rows:
     if not (top := [*islice(rows, MAX_TITLE_ROWS + 1)]):
         return
-    place = max(range(len(top)), key=lambda n: _fit(top[n][1], known))
-    if isinstance(header := top[place][1], BadRow):
+    place = max(range(len(top)), key=lambda n: fit(top[n][1], columns))
+    if isinstance(names := top[place][1], Broken):
         yield top[place]
         return
-    names = [str(cell) for cell in header]
-    named = max((n for n, name in enumerate(names, 1) if name.strip()), default=0)
+    header = Header(names, columns)
     for line, cells in chain(top[place + 1 :], rows):
-        if isinstance(cells, BadRow):
+        if isinstance(cells, Broken):
             yield line, cells
-        elif cells == header or not any(str(cell).strip() for cell in cells):
+        elif cells == names or not any(str(cell).strip() for cell in cells):
             continue
-        elif len(cells) < named or any(str(cell).strip() for cell in cells[named:]):
-            yield line, BadRow(f"{len(cells)} cells, but the header names {named} columns")
+        elif len(cells) < header.width or any(str(cell).strip() for cell in cells[header.width :]):
+            cause = f"{len(cells)} cells, but the header names {header.width} columns"
+            yield line, header.broken(cause, cells[: len(cells) - len(names) + header.width])
         else:
-            yield line, dict(zip(names[:named], cells, strict=False))
+            yield line, dict(zip(header.names, cells, strict=False))
 
 
-def workbook(name: str, file: IO[bytes], known: Collection[str]) -> Rows:
+def workbook(name: str, file: IO[bytes], columns: Columns) -> Rows:
     """The first sheet."""
     import openpyxl
     from openpyxl.utils.escape import unescape
@@ -79,9 +115,9 @@ def workbook(name: str, file: IO[bytes], known: Collection[str]) -> Rows:
             yield line, found + [""] * (width - len(row))
 
     try:
-        yield from _under_header(cells(), known)
+        yield from _under_header(cells(), columns)
     except Exception:  # a damaged workbook fails in many ways
-        raise BadInput(f"{name}: not an Excel workbook, or a damaged one; save it as CSV") from None
+        raise NoChats(name, "not an Excel workbook, or a damaged one; save it as CSV") from None
 
 
 def parquet(name: str, file: IO[bytes]) -> Rows:
@@ -95,4 +131,4 @@ def parquet(name: str, file: IO[bytes]) -> Rows:
         batches = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20).iter_batches(256)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
-        raise BadInput(f"{name}: not a Parquet file, or a damaged one") from None
+        raise NoChats(name, "not a Parquet file, or a damaged one") from None

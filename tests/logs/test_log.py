@@ -194,7 +194,8 @@ def test_agent_is_a_person_only_beside_a_bot(read):
     with pytest.raises(BadInput, match="--columns bot=agent"):
         read(rows)
     assert words(read(rows, columns={"bot": "agent"})) == ["u1 a1"]
-    assert read(rows, columns={"agent": "agent"}).without_bot == 1
+    with pytest.raises(BadInput, match="no chat has a bot's reply"):
+        read(rows, columns={"agent": "agent"})
     assert words(read(rows + "x,3,user,u2\nx,4,bot,a2\n")) == ["u2 a2"]
 
 
@@ -256,7 +257,7 @@ def test_a_file_that_was_cut_short_gives_what_it_has(read):
 
 def test_damaged_rows_of_a_table(read):
     bad = b"x,3,user,caf\xe9\nx,soon,user,u\nx,4,user,a,b\n,5,user,u\n" * 6 + b'x,6,bot,"torn'
-    log = read(HEADER.encode() + b"x,1,user,u1\nx,2,bot,a1\n" + bad)
+    log = read(HEADER.encode() + b"y,1,user,u1\ny,2,bot,a1\n" + bad)
     assert (words(log), log.damaged, len(log.damaged_rows)) == (["u1 a1"], 25, 20)
 
 
