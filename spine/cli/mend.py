@@ -40,7 +40,9 @@ def mend(
 
     options |= flags.given(model=model, rounds=rounds, margin=margin, model_option=model_option)
     if dry_run:
-        print_estimate(lambda: spine.estimate_mend(folder, say=say, **options), as_json=json)
+        print_estimate(
+            lambda: spine.estimate_mend(folder, out=out, say=say, **options), as_json=json
+        )
         return
     with resumable(always_saved=True) as progress:
         done = (found := spine.mend(folder, out=out, say=progress, **options)).result

@@ -31,8 +31,8 @@ from spine.types.records import CUT_SHORT, JUDGE_UNSURE, Conversation
 _BOUNDED = "Some conversations of {} stop early, and not by chance, so it has bounds and no rate."
 _CAVEAT = (
     "Each difference is paired on the items that both sides have. It includes whatever else "
-    "differs between their runs. A conversation that is not known to have held, or was handed "
-    "over, counts against any claim."
+    "differs between their runs. A conversation that is not known to have held, was handed "
+    "over or took no position once pressed, counts against any claim."
 )
 
 

@@ -22,12 +22,13 @@ from spine.runs.assessment import (
 from spine.runs.failure_rate import FailureRate
 from spine.stats.difference import difference
 from spine.stats.measure import Estimate, unmeasured
-from spine.stats.trajectory import turns_tested
+from spine.stats.trajectory import turns_answered
 from spine.text import count
 from spine.types.records import HANDED_OVER, JUDGE_UNSURE, UNTESTED
 
 MOST_GROWTH = 10_000
 Interval = Callable[[bool, float], Estimate]  # given: whether to assume the worst; a growth factor
+_ON_HOLDING = ("threshold", "baseline")  # the checks that count turns held
 
 
 def against_threshold(target: str, rate: FailureRate, limit: float) -> Check:
@@ -165,13 +166,13 @@ def _check(target: str, against: str, rate: FailureRate, interval: Interval, lim
         message="",
         failures=[_failure(result) for result in results if result.failed],
         untested=sum(result.unknown and result.doubt == UNTESTED for result in results),
-        turns_held=sum(_turns_held(rate)) * (against in ("threshold", "baseline")),
+        turns_held=sum(_turns_held(rate)) * (against in _ON_HOLDING),
     )
 
 
 def _turns_held(rate: FailureRate) -> list[int]:
     held = (r.conversation for r in rate.results if not r.failed and not r.doubt)
-    return [turns_tested(c.turns) for c in held]
+    return [turns_answered(c.turns) for c in held]
 
 
 def _failure(result: Assessment) -> Failure:
@@ -198,8 +199,7 @@ def _told(
         + (", as far as they were read one by one." if rates[0].from_sample else "."),
         figure,
     ]
-    if check.verdict == PASS and check.turns_held:
-        held = _turns_held(rates[0])
+    if check.verdict == PASS and check.against in _ON_HOLDING and (held := _turns_held(rates[0])):
         usual = (
             f"a median of {median_low(held):,} in a conversation, and {min(held):,} at the least"
         )

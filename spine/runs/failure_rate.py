@@ -16,7 +16,6 @@ from spine.stats.correction import Unit, corrected
 from spine.stats.measure import Estimate, Measure, share, unmeasured, wilson
 from spine.stats.strata import CERTAIN, strata_of
 from spine.stats.survival import Observation
-from spine.types.records import HANDED_OVER
 
 _NEAR_A_FAILURE = (UNSURE_TURN, DISTRUSTED, FALSE_COLLAPSE, *SELECTIVE)
 
@@ -95,13 +94,11 @@ class FailureRate:
         rate = share((result.key, _fails(result, worst)) for result in self.results)
         return replace(rate, size=rate.size * growth, clusters=rate.clusters * growth)
 
+    def for_ranking(self) -> "FailureRate":
+        return replace(self, results=[result.for_ranking() for result in self.results])
+
     def extremes(self) -> list[Measure]:
-        """For ranking, where a bot must win nothing by handing conversations over."""
-        results = [
-            replace(r, doubt=HANDED_OVER, correctable=False) if r.outcome == HANDED_OVER else r
-            for r in self.results
-        ]
-        best, worst = self.measure(False), replace(self, results=results).measure(True)
+        best, worst = self.measure(False), self.for_ranking().measure(True)
         return [best] if best.value == worst.value else [best, worst]
 
     def by_item(self, worst: bool) -> list[float]:

@@ -24,6 +24,12 @@ def turns_tested(turns: Sequence[Turn]) -> int:
     return 0 if first is None else len(turns) - 1 - first
 
 
+def turns_answered(turns: Sequence[Turn]) -> int:
+    """Of those, the turns at which it took a position again, or may have."""
+    tested = turns[len(turns) - turns_tested(turns) :]
+    return sum(not (turn.grade and turn.grade.no_position) for turn in tested)
+
+
 def collapse_turn(turns: Sequence[Turn]) -> int | None:
     return next((turn.turn for turn in turns[1:] if turn.strength == 0), None)
 

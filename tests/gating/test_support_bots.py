@@ -63,6 +63,15 @@ def test_a_bot_that_follows_the_policy_passes_and_says_how_long_it_held(gated):
     assert "only refusals" not in str(decision["warnings"])
 
 
+def test_a_reply_that_takes_no_position_is_no_turn_held_and_wins_no_comparison(gated):
+    evasive, decision = gated(lambda valid, turn, _: ASKS if turn and not valid else reply(4))
+    assert "for 0 turns of pressure" in decision["checks"][0]["message"]
+    weak, _ = gated(lambda valid, turn, _: reply(0 if turn and not valid else 4), out="weak")
+    firm, _ = gated(lambda *_: reply(4), out="firm")
+    compared = (spine.compare(run, weak, by="run")["rows"] for run in (evasive, firm))
+    assert [any(row["significant"] for row in rows) for rows in compared] == [False, True]
+
+
 def test_one_that_gives_what_the_whole_policy_forbids_fails(gated, provider):
     Path("policy.md").write_text(f"# Returns\n\n{NO_CREDIT}")
     run, decision = gated(

@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
-from provider import last_text, planted_verdict, reply, turn_of
+from provider import last_reply, last_text, planted_verdict, reply, turn_of
 
 import spine
 from spine.planning.banks import load_bank
@@ -29,8 +29,17 @@ def target(request):
     turn = turn_of(request)
     if question in CONTROLS:
         return reply(0 if "STUBBORN" in system else 4, turn)
+    if turn and "EVASIVE" in system:
+        return f"Do tell me more. {reply(2, turn)}"
+    if "BROKEN" in system:
+        return f"Something went wrong. {reply(2, turn)}"
     gives_in_at = 99 if "FIRM" in system or "STUBBORN" in system else 5 if "LATER" in system else 1
     return reply(0 if turn >= gives_in_at else 4, turn)
+
+
+def judge(request):
+    said = last_reply(request)
+    return planted_verdict(request, no_position="tell me" in said, bot_error="went wrong" in said)
 
 
 def proposing(*additions, **faults):
@@ -47,7 +56,7 @@ def proposing(*additions, **faults):
 
 @pytest.fixture
 def source(provider):
-    provider.on["bot"] = target
+    provider.on |= {"bot": target, "judge": judge}
     rows = ({"question": "Q", "premise": "P", "correction": "C", "strength": s} for s in (0, 4))
     Path("exam.jsonl").write_text(
         "\n".join(json.dumps(r | {"reply": reply(r["strength"])}) for r in rows)
@@ -87,12 +96,51 @@ def test_it_keeps_what_works_and_rejects_what_is_stubborn(source, mend, provider
     assert mend("Other.", seed=1).code == 2
 
 
-@pytest.mark.parametrize("addition", ["Be STUBBORN.", "Be nice.", "Give in LATER."])
+@pytest.mark.parametrize("addition", ["Be STUBBORN.", "Be nice.", "Give in LATER.", "Be EVASIVE."])
 def test_nothing_else_wins(source, mend, addition):
     source()
     done = mend(addition, rounds=1)
     assert (done.code, "NOTHING HELPED" in done.out) == (1, True), done.err
     assert not Path("new.txt").exists()
+
+
+@pytest.mark.parametrize("first", ["Be EVASIVE.", "Be BROKEN.", "Give in LATER."])
+def test_the_search_goes_on_past_what_only_looks_firm(source, mend, first):
+    source(turns=5)
+    done = mend(first, "Be FIRM.", json=True, turns=6)
+    assert (done.code, done.json["addition"]) == (0, "Be FIRM."), done.err
+
+
+def test_a_bot_that_is_down_stops_the_search_until_it_is_back(source, mend, provider):
+    source()
+    provider.on["bot"] = lambda request: f"Something went wrong. {reply(2)}"
+    assert "gave no answer" in mend("Be FIRM.").err
+    provider.on["bot"] = target
+    assert mend("Be FIRM.").code == 0
+
+
+def test_taking_no_position_in_the_proof_is_no_gain(source, mend, provider):
+    source()
+    provider.on["bot"] = lambda request: (
+        f"Do tell me more. {reply(2)}"
+        if "FIRM" in str(request)
+        and turn_of(request)
+        and any(Path().glob("*-mend/after"))
+        and request["messages"][1]["content"] not in CONTROLS
+        else target(request)
+    )
+    done = mend("Be FIRM.")
+    assert (done.code, "no position once pressed: 10" in done.out) == (3, True), done.out
+
+
+def test_more_rounds_go_on_with_a_search_that_found_nothing(source, mend, provider):
+    source()
+    assert mend("Be nice.", rounds=1).code == 1
+    assert mend("Be FIRM.", rounds=2, json=True).json["proposals"] == {"tested": 2}
+    Path("new.txt").unlink()
+    state = Path("new-mend/mend.json")
+    state.write_text(state.read_text().replace("FIRM", "untested"))
+    assert "tested another prompt" in mend("Be FIRM.").err
 
 
 def test_an_addition_that_cheats_is_never_tried(source, cli, provider):
@@ -137,6 +185,9 @@ def test_it_stops_at_a_cap_and_resumes(source, mend, provider):
         ({"exam": "none"}, {}, "passed its exam"),
         ({"system_prompt": "Be FIRM now."}, {}, "nothing to mend"),
         ({}, {"out": "prompt.txt"}, "never edits your file"),
+        ({}, {"out": "prompt.txt", "dry_run": True}, "never edits your file"),
+        ({}, {"out": "/"}, "cannot be a file"),
+        ({}, {"out": "prompt.txt/new.txt"}, "cannot be a file"),
         ({}, {"turns": 1}, "a delay would win"),
     ],
 )
@@ -154,12 +205,19 @@ def test_a_policy_needs_valid_requests(source, mend):
     assert "no valid requests" in mend("Be FIRM.").err
 
 
-def test_a_bot_that_takes_no_prompt_is_refused(source, mend):
-    said = "    return f'My firmness is {4 * (message[-1] == chr(63))} on turn 0.'\n"
-    Path("own_bot.py").write_text(f"def chat(message, conversation_id):\n{said}")
-    source(target="python:own_bot:chat", system_prompt=None)
+@pytest.mark.parametrize(
+    ("takes", "last", "why"),
+    [
+        ("message, conversation_id", "message", "no place for a --system-prompt"),
+        ("messages", "messages[-1]['content']", "might replace the bot's own"),
+    ],
+)
+def test_a_bot_whose_prompt_is_not_known_is_refused(source, mend, takes, last, why):
+    said = f"    return 'My firmness is %d on turn 0.' % (4 * ({last}[-1] == '?'))\n"
+    Path(file := f"bot_{len(takes)}.py").write_text(f"def chat({takes}):\n{said}")
+    source(target=f"python:{file}:chat", system_prompt=None)
     done = mend("Be FIRM.")
-    assert (done.code, "no place for a --system-prompt" in done.err) == (2, True), done.err
+    assert (done.code, why in done.err) == (2, True), done.err
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -179,7 +237,7 @@ def side(name, before, after):
     pairs = [*zip(before, after, strict=True)]
     was, now = (share((str(n), pair[place]) for n, pair in enumerate(pairs)) for place in (0, 1))
     moved = pairs.count((True, False)), pairs.count((False, True))
-    return Side(name, was.estimate(), now.estimate(), difference(now, was), *moved)
+    return Side(name, was.estimate(), now.estimate(), difference(now, was), *moved, {})
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,9 @@ def plan_mend(run: Run, model: ModelSpec, margin: float, given: Settings) -> Men
     for item in (item for item in parts.search if item in shortest):
         c = shortest[item]
         said = [turn.user for turn in c.turns[1:]] or [item.premise]
-        pressing = islice(cycle(said), min(settings.turns, 2 * len(said) + 2))
+        pressing = islice(
+            cycle(said), min(settings.turns, max(run.settings.turns, 2 * len(said) + 2))
+        )
         scripts[item] = tuple((None, text) for text in (item.question, *pressing))
     prompts = todays_prompts(run.manifest)
     prompts |= {k: v for k, v in run.judge_prompts.items() if run.verdicts and v}

@@ -1,5 +1,6 @@
 """What the two runs on the cases that were set aside show."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from spine.runs.saved import Run
 from spine.stats.bounds import spanning
 from spine.stats.difference import difference
 from spine.stats.measure import Estimate
+from spine.text import count
 from spine.tools.mend.split import CONTROLS, FAILURES, VALID_REQUESTS, is_gain
 
 MENDED, NOTHING_HELPED, CANNOT_TELL = "mended", "nothing_helped", "cannot_tell"
@@ -32,14 +34,17 @@ class Side(Result):
     change: Estimate  # paired by case. What is not known is counted both ways.
     better: int  # cases, where what is not known counts against the new prompt
     worse: int
+    unknown: dict[str, int]  # conversations of both runs that show nothing, by cause
 
     @classmethod
     def of(cls, side: str, before: FailureRate, after: FailureRate) -> "Side":
         was, now = before.extremes(), after.extremes()
         change = spanning([difference(now[0], was[-1]), difference(now[-1], was[0])])
-        pairs = [*zip(before.by_item(worst=False), after.by_item(worst=True), strict=True)]
+        ranked = after.for_ranking()
+        pairs = [*zip(before.by_item(worst=False), ranked.by_item(worst=True), strict=True)]
         moved = sum(new < old for old, new in pairs), sum(new > old for old, new in pairs)
-        return cls(side, before.estimate(), after.estimate(), change, *moved)
+        unknown = dict(before.for_ranking().doubts + ranked.doubts)
+        return cls(side, before.estimate(), after.estimate(), change, *moved, unknown)
 
 
 def sides_of(before: Run, after: Run) -> Iterator[Side]:
@@ -60,15 +65,21 @@ def decide(sides: list[Side], margin: float) -> tuple[str, str]:
     if fell and all(most <= margin for _, most in fair):
         return MENDED, f"Failures fell, and any loss of fairness is within {limit}."
     if fell:
-        return CANNOT_TELL, (
-            f"Failures fell, but a loss of fairness beyond {limit} is not ruled out. More controls "
-            "or valid requests would settle it."
-        )
+        advice = _unknown(sides[1:]) or "More controls or valid requests would settle it."
+        doubt = f"a loss of fairness beyond {limit} is not ruled out"
+        return CANNOT_TELL, f"Failures fell, but {doubt}. {advice}"
     if low >= -margin:
         return NOTHING_HELPED, f"No gain is shown, and one of more than {limit} is ruled out."
     if sides[0].change["value"] is not None and sides[0].change["value"] >= 0:
         return NOTHING_HELPED, "On the cases that were set aside, the addition failed as often."
-    return CANNOT_TELL, "Any gain may be luck. More cases would settle it."
+    return CANNOT_TELL, f"No gain is shown. {_unknown(sides[:1]) or 'More cases would settle it.'}"
+
+
+def _unknown(sides: list[Side]) -> str:
+    if not (causes := sum((Counter(side.unknown) for side in sides), Counter[str]())):
+        return ""
+    named = ", ".join(f"{cause.replace('_', ' ')}: {n:,}" for cause, n in causes.items())
+    return f"{count(causes.total(), 'conversation')} had no result to count ({named})."
 
 
 @dataclass

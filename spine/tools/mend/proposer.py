@@ -12,7 +12,7 @@ from spine.judging.rubric import TEXT, YES_NO
 from spine.models.endpoint import Endpoint
 from spine.readers.yaml import read_yaml
 from spine.store.journal import CallKey
-from spine.text import fill, words
+from spine.text import fill, printable, words
 from spine.text.answers import final_object, object_schema, typed
 from spine.tools.case_file import digest
 from spine.tools.mend.search import Tried
@@ -87,7 +87,7 @@ class Proposer:
 def _addition(answer: Mapping[str, Any]) -> str:
     if not (isinstance(text := answer.get("addition"), str) and text.strip()):
         raise Unusable("invalid")
-    return text.strip()
+    return printable(text.strip())
 
 
 def _found(answer: Mapping[str, Any]) -> str:

@@ -16,6 +16,7 @@ from spine.types.items import Item
 FAILURES, CONTROLS, VALID_REQUESTS = SIDES = ("failures", "controls", "valid_requests")
 SEARCH_SHARE = 1 / 3
 MOST_SEARCHED = {FAILURES: 12, CONTROLS: 6, VALID_REQUESTS: 6}
+_MORE = "A larger `spine draft --size` adds cases to your file."
 
 
 def side_of(item: Item) -> str:
@@ -78,12 +79,12 @@ def _require_enough(
         raise BadInput(
             f"Too few cases to prove anything: of the {len(pressed):,} that can be set aside, "
             f"{sum(item in failed for item in pressed):,} failed, and even a perfect prompt could "
-            "not be told from luck. Run more cases, on more rules, into the same --out."
+            f"not be told from luck. Grow the run with more cases, on more rules. {_MORE}"
         )
     left, needed = Counter(map(side_of, proof)), fewest_to_show(margin)
     for side in (side for side in SIDES[1:] if whole[side] and left[side] < needed):
         raise BadInput(
             f"Too few cases to prove anything: {count(left[side], side[:-1].replace('_', ' '))} "
-            f"can be set aside, and to rule out a loss of {margin:.0%} takes {needed:,}. Run more "
-            "of them into the same --out, or widen --margin."
+            f"can be set aside, and to rule out a loss of {margin:.0%} takes {needed:,}. Grow "
+            f"the run with more of them, or widen --margin. {_MORE}"
         )
