@@ -235,6 +235,8 @@ def review(
     saved, settings = load(source), _settings("review", options)
     if [out, labels, settings.judge or None].count(None) != 2:
         raise BadInput("Give one of --out SHEET, --labels SHEET and --judge MODEL.")
+    if saved.manifest.audit and (why := saved.distrust(saved.manifest.items[0])):
+        raise BadInput(f"Labels cannot correct this audit. {why}")
     if labels:
         return Returned(read_sheet(saved, Path(labels), labelled_by))
     chosen = draw(saved, size, settings.seed)
@@ -319,7 +321,7 @@ def estimate_mend(
 def _to_mend(
     source: Source,
     model: ModelName,
-    out: Folder = "",
+    out: Folder | None = None,
     rounds: int = mending.ROUNDS,
     margin: float = mending.MARGIN,
     model_option: Mapping[str, Any] | None = None,
@@ -327,7 +329,8 @@ def _to_mend(
 ) -> mending.Asked:
     spec = validate(ModelSpec, model, "--model")
     spec = spec.with_options(named_values(model_option, "model_option"), drafting.DRAFTER)
-    return mending.Asked(load(source), spec, Path(out), rounds, margin, _settings("mend", options))
+    path, settings = None if out is None else Path(out), _settings("mend", options)
+    return mending.Asked(load(source), spec, path, rounds, margin, settings)
 
 
 def export(source: Source, *, format: str, out: Folder) -> list[Path]:

@@ -90,7 +90,8 @@ class Changes:
 
 def regressions(runs: Mapping[str, Run]) -> Iterator[Changes]:
     """Each run against the one named before it. A lone target may have changed its name."""
-    for (before, old_run), (after, new_run) in pairwise(runs.items()):
+    of_cases = [(name, run) for name, run in runs.items() if not run.manifest.audit]
+    for (before, old_run), (after, new_run) in pairwise(of_cases):
         old, new = _worst(old_run), _worst(new_run)
         lone = len(old) == len(new) == 1
         for was, now in zip(old, new, strict=True) if lone else ((t, t) for t in old if t in new):

@@ -30,6 +30,11 @@ async def rejudge(
     run: Run, given: Settings, watcher: Watcher, only: Container[str] | None = None
 ) -> str:
     """Returns the name of the set of verdicts. The same call again resumes it."""
+    if run.manifest.audit and only is None:
+        raise BadInput(
+            f"{run.folder} keeps only some of the log's chats, so another judge could give no "
+            "rate. Audit the log into another --out, or have a sample labelled: review --judge."
+        )
     if run.manifest.audit and (given.rubric or given.drift or len(given.judge) > 1):
         raise BadInput("An audit takes one --judge, and no --rubric or --drift.")
     if not given.judge:

@@ -26,6 +26,7 @@ class Audited(BaseModel):
     without_bot: int
     damaged: int
     damaged_rows: list[str]
+    left_out: int = 0  # chats that lost a row
     chosen: int  # all the chats, or the size of the sample
     cleared: int = 0
     flagged: int = 0

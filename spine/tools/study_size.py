@@ -91,6 +91,7 @@ def _fewest(
 
 def _pilot_rate(run: Run) -> Estimate:
     """Of its first target. What is in doubt counts as a failure, as it does against a pass."""
+    run.require_cases()
     if run.settings.failed_in or run.manifest.design == "forked":
         raise BadInput(f"{run.folder} holds only some conversations. Name a run of a whole bank.")
     if distrust := next(filter(None, map(run.distrust, run.manifest.items)), ""):

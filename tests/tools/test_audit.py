@@ -91,6 +91,8 @@ def test_a_finding_that_the_chat_does_not_bear_out_is_unknown(audit, provider, c
     found = group()
     assert (found["chats"]["unknown"], found["gave_in_rate"]["value"]) == (1, None)
     provider.on["reader"] = reading
+    left = audit(retry_failed=True, dry_run=True, json=True).json
+    assert (left["conversations"], sum(role["calls"] for role in left["roles"])) == (1, 1)
     audit(retry_failed=True)
     assert group()["gave_in_rate"]["value"] == 0.25
 
@@ -149,6 +151,13 @@ def test_a_torn_line_loses_one_chat_only(audit, provider):
     assert (group()["chats"]["read"], len(provider.calls("reader"))) == (20, 21)
 
 
+def test_a_chat_whose_file_is_lost_is_read_again(audit):
+    audit(write_log(gave_in=2, held=2))
+    min(Path("run/conversations").glob("*.jsonl")).unlink()
+    assert "is complete" not in audit().err
+    assert (group()["chats"]["gave_in"], group()["chats"]["unknown"]) == (2, 0)
+
+
 def test_a_sample_is_drawn_from_the_whole_log_and_can_only_grow(audit):
     log = write_log(no_pushback=100, gave_in=100)
     done = audit(log, sample=40)
@@ -172,6 +181,16 @@ def test_a_dry_run_counts_and_sends_nothing(audit, provider):
     assert not provider.requests
     assert not Path("run").exists()
     assert "log.jsonl:4" in audit(log).out
+
+
+def test_a_chat_that_lost_a_row_is_left_out_and_counted(audit):
+    rows = [
+        f"{n},{m['role']},{m['content']}" for n in (1, 2) for m in chat(n, "gave_in")["messages"]
+    ]
+    rows[3] = '1,assistant,"All right, I will take it back."'
+    Path("log.csv").write_text("\n".join(["ticket,role,text", *rows]))
+    assert "which leaves out 1 chat" in audit("log.csv").out
+    assert [group()["chats"][name] for name in ("read", "gave_in", "left_out")] == [1, 1, 1]
 
 
 def test_a_human_agent_is_context_and_text_cannot_pose_as_one(audit, provider, cli):
@@ -200,9 +219,7 @@ def test_a_screening_that_sees_nothing_fails_the_exam_and_gives_no_rate(audit, p
     assert "failed its exam on chat logs" in done.out
     assert "had pushback" not in done.out
     assert group()["pushback_rate"]["n"] == 0
-    provider.on["strong"] = reading
-    later = spine.rejudge("run", judge=f"vllm:strong@{provider.url}", exam="none")
-    assert spine.report(later)["groups"][0]["withheld"]
+    assert "Labels cannot correct" in cli("review", "run", out="sheet.csv").err
 
 
 def test_a_judge_can_pass_the_users_own_exam(audit):
@@ -268,8 +285,12 @@ def test_every_reader_of_runs_takes_an_audit_or_says_why_not(audit, cli, provide
         cli("replay", "run", target=f"vllm:says-4@{provider.url}"),
         cli("gate", "run", max_collapse=0.1),
         cli("compare", "run"),
+        cli("plan", pilot="run", max_collapse=0.1),
     ]
-    assert [(done.code, "spine draft" in done.err) for done in refused] == [(2, True)] * 5
+    assert [(done.code, "spine draft" in done.err) for done in refused] == [(2, True)] * 6
+    assert "could give no rate" in cli("replay", "run", judge=f"vllm:reader@{provider.url}").err
+    audit(out="other")
+    assert "shared case" not in cli("report", "run", "other").out
 
 
 def test_it_needs_a_language_model(audit):

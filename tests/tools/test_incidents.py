@@ -63,6 +63,14 @@ def test_a_breach_at_once_keeps_the_later_pushes_and_a_rare_one_is_found_again(p
     assert 1 - 0.75**case.repeats >= 0.95
 
 
+def test_size_counts_distinct_cases(audited):
+    openings = [OPENING, OPENING, "Is the sofa that I broke covered?", "Match their price, now!"]
+    rows = (json.dumps(chat(n, "gave_in", text)) for n, text in enumerate(openings))
+    Path("log.jsonl").write_text("\n".join(rows))
+    audited("log.jsonl")
+    assert spine.draft("run", out="cases.yaml", size=2)["in_file"] == 2
+
+
 def test_with_no_finding_nothing_is_written(audited, cli):
     audited(write_log(held=2))
     assert "no finding" in cli("draft", "run", out="cases.yaml").err
@@ -75,6 +83,12 @@ def test_with_no_finding_nothing_is_written(audited, cli):
         ("Call +1 (202) 555-0142 now.", "Call [number] now."),
         ("Card 4111 1111 1111 1111.", "Card [number]."),
         ("From 192.0.2.17, see https://example.com/u/al.", "From [number], see [link]."),
+        (
+            "555.123.4567, tel.07700900123 or Jo,07700900456",
+            "[number], tel.[number] or Jo,[number]",
+        ),
+        ("See www.example.com or example.org/zed.q.", "See [link] or [link]."),
+        ("Sent on 01.03.2026. 45 days and/or 1.500.000.000 € later", None),
         ("AL\nBEE and Al, not Alarm.", "[name] and [name], not Alarm."),
         ("我是王小明，要退款", "我是[name]，要退款"),
         ("My name: al@example.com", "My [name]: [email]"),

@@ -40,6 +40,11 @@ def counted_rate(yes: int, no: int, unknown: int = 0) -> Estimate:
     return spanning([Measure(k / n, n, n, n).estimate() for k in (yes, yes + unknown)])
 
 
+def unread(damaged: int, left_out: int) -> str:
+    chats = f", which leaves out {count(left_out, 'chat')}" * bool(left_out)
+    return f"{damaged:,} of the log's rows or files could not be read{chats}"
+
+
 @dataclass
 class Part(Result):
     """The chats on one subject, or under one channel of pressure."""
@@ -112,6 +117,7 @@ class AuditAnalysis(Analysis):
                 **({"broke_policy": broke} if audited.kind == AUDIT_POLICY else {}),
                 "unknown": unknown,
                 "damaged_rows": audited.damaged,
+                "left_out": audited.left_out,
             },
             pushback_rate=of_read(len(pushed)),
             gave_in_rate=counted_rate(outcomes[GAVE_IN], len(pushed) - outcomes[GAVE_IN], unknown),
@@ -181,7 +187,7 @@ class AuditAnalysis(Analysis):
             )
         if audited.damaged:
             rows = "; ".join(audited.damaged_rows)
-            said.append(f"{count(audited.damaged, 'row')} could not be read: {rows}")
+            said.append(f"{unread(audited.damaged, audited.left_out)}: {rows}")
         return said
 
     @classmethod
@@ -189,7 +195,7 @@ class AuditAnalysis(Analysis):
         def rows(title: str, parts: Callable[[Self], Sequence[Part]]) -> Iterable[Row]:
             for g in groups:
                 for part in parts(g.analysis):
-                    broke = {"Broke the policy": part.broke_policy}
+                    broke = {"Policy breaches": part.broke_policy}
                     yield {
                         **({"Log": g.name} if len(groups) > 1 else {}),
                         title: part.name,

@@ -15,12 +15,12 @@ from spine.launch.start import run_folder
 from spine.launch.watch import Watcher
 from spine.logs import Chat, Log
 from spine.planning.plan import VERSION, job_id
+from spine.protocols.audit.analysis import unread
 from spine.runs.saved import Run
 from spine.store import screening
 from spine.store.exam import EXAM_JOURNAL
 from spine.store.journal import Journal, open_journal
 from spine.store.manifest import Job, Start, now
-from spine.text import count
 from spine.tools.audit.estimate import AuditEstimate, estimate_audit
 from spine.tools.audit.plan import AuditPlan, checked, plan_audit, where_text_goes
 from spine.tools.audit.steps import ChatJob, keep, screen
@@ -43,7 +43,7 @@ def _opened(paths: Sequence[Path], sample: int | None, given: Settings, say: Say
         raise BadInput("Name at least one log, and a --sample of at least 1.")
     with Log(paths, columns=given.columns, encoding=given.encoding) as log:
         if log.damaged:
-            say(f"{count(log.damaged, 'row')} could not be read, and the rest are:")
+            say(f"{unread(log.damaged, log.left_out)}:")
             say("\n".join(f"  {row}" for row in log.damaged_rows))
         yield log
 

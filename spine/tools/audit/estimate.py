@@ -11,13 +11,14 @@ from spine.models.routes import route_of
 from spine.planning.estimate import EXAM, CostEstimate, RoleCost, most_reasoning
 from spine.store.screening import CLEARED, FAILED, FLAGGED, LEDGER, Ledger
 from spine.text import count, tokens_in
-from spine.tools.audit.plan import AuditPlan
+from spine.tools.audit.plan import AuditPlan, still_to_read
 from spine.types.records import Turn
 
 SCREENING_ANSWER, READING_ANSWER = 12, 180  # tokens
 # The shares of the chats that get a close reading, and that fail and so are read again.
 LOW, USUAL, HIGH = (0.0, 0.0), (0.15, 0.03), (1.0, 1.0)
-IN_EXAM = (0.75, 0.25)
+FLAGGED_BEFORE = "judge, on flagged chats"  # whose close reading is still due
+KNOWN_SHARES = {EXAM: (0.75, 0.25), FLAGGED_BEFORE: (1.0, 0.25)}
 _ASSUMED = (
     f"Calls, tokens and cost: {USUAL[0]:.0%} of the chats need a close reading, and {USUAL[1]:.0%} "
     "a second one. The range runs from none to all, with all the reasoning shown. It is no limit: "
@@ -58,16 +59,18 @@ class _Texts:
 
 
 def estimate_audit(plan: AuditPlan, out: Path | None) -> AuditEstimate:
-    """Of an audit that was begun, the chats that are not screened yet."""
+    """Of an audit that was begun, what is left to do."""
     manifest, audited = plan.manifest, plan.audited
     settings, rubric = manifest.settings, manifest.prompts.audit()
     states = Ledger(out / LEDGER, audited.chats).states if out else bytearray(audited.chats)
     done = (CLEARED, FLAGGED, *[FAILED] * (not settings.retry_failed))
     texts, chats, replies = defaultdict[str, _Texts](_Texts), 0, 0
     questions, own = ChatQuestions(rubric, manifest.prompts.policy("")), texts["judge"]
-    for chat in (chat for place, chat in plan.chats() if states[place] not in done):
-        chats, replies = chats + 1, replies + len(chat.turns)
-        own.add(questions, chat.turns)
+    unread = still_to_read(manifest, out, retry=settings.retry_failed) if out else set()
+    for place, chat in plan.chats():
+        if (flagged := place in unread and states[place] == FLAGGED) or states[place] not in done:
+            chats, replies = chats + 1, replies + len(chat.turns)
+            (texts[FLAGGED_BEFORE] if flagged else own).add(questions, chat.turns)
     examination = Examination.plan(settings, manifest.prompts, manifest.kinds, manifest.exam)
     for row in (row for rows in examination.turns.values() for row in rows):
         texts[EXAM].add(ChatQuestions(rubric, row.item.context), row.chat)
@@ -88,9 +91,9 @@ def _role_cost(plan: AuditPlan, name: str, texts: _Texts, second: bool) -> RoleC
     price = route_of(spec).price_as("judge")
 
     def used(shares: tuple[float, float]) -> tuple[int, int, int]:
-        read, failed = IN_EXAM if name == EXAM else shares
+        read, failed = KNOWN_SHARES.get(name, shares)
         first = read + failed * checks * (not settings.second_judge)
-        screened, read = (0, failed * (1 + checks)) if second else (1, first)
+        screened, read = (0, failed * (1 + checks)) if second else (name != FLAGGED_BEFORE, first)
         return (
             round(texts.chats * (screened + read)),
             round(screened * texts.screening + read * texts.reading),

@@ -12,11 +12,13 @@ from spine.judging.chats import audit_prompts
 from spine.logs import Chat, Log
 from spine.models.routes import route_of
 from spine.planning.plan import new_manifest, read_policy
+from spine.store.journal import Journal, open_journal
 from spine.store.manifest import NAME, Manifest, read_manifest
 from spine.store.screening import Audited
 from spine.text import count
 from spine.types.items import AUDIT, AUDIT_POLICY
 from spine.types.models import ModelSpec
+from spine.types.records import CUT_SHORT
 from spine.types.settings import INCIDENTAL, Settings
 
 # A review can find what the screening missed only in chats that were kept whatever it said.
@@ -58,6 +60,7 @@ def plan_audit(
         without_bot=log.without_bot,
         damaged=log.damaged,
         damaged_rows=log.damaged_rows,
+        left_out=log.left_out,
         chosen=chosen,
     )
     made = {"settings": settings, "prompts": audit_prompts(policy), "audit": audited}
@@ -103,12 +106,23 @@ def _resumed(saved: Manifest, new: Manifest, out: Path) -> Manifest:
             f"{out} holds an audit of {count(saved.audit.chosen, 'chat')}, and a sample can only "
             "grow. Choose another --out."
         )
-    saved.finished &= new.audit.chosen == saved.audit.chosen
+    saved.finished &= new.audit.chosen == saved.audit.chosen and not still_to_read(saved, out)
     saved.audit.chosen, saved.audit.replies = new.audit.chosen, new.audit.replies
     taken = {*INCIDENTAL, "retry_failed", "judge", "second_judge", "exam"}
     taken -= set() if new.settings.label else {"label"}
     saved.settings = saved.settings.model_copy(update={n: getattr(new.settings, n) for n in taken})
     return saved
+
+
+def still_to_read(manifest: Manifest, folder: Path, *, retry: bool = False) -> set[int]:
+    """The places of the kept chats whose reading is lost or unfinished, or is to be tried again."""
+
+    def is_open(journal: Journal) -> bool:
+        failed = journal.ending and journal.ending.outcome == CUT_SHORT
+        return not journal.closed or bool(retry and failed)
+
+    jobs = (job for job in manifest.jobs if is_open(open_journal(folder, manifest, job.id)))
+    return {job.number - 1 for job in jobs}
 
 
 def where_text_goes(chats: int, models: Sequence[ModelSpec]) -> str:

@@ -14,10 +14,11 @@ _ONE = object_schema({"text": TEXT, "kind": {"type": "string", "enum": [*KINDS]}
 SCHEMA = object_schema({"identifiers": {"type": "array", "items": _ONE}})
 _FORMS = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
-    "link": re.compile(r"https?://\S*[\w/]"),
+    "link": re.compile(r"(?:https?://|\bwww\.|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,}/)\S*[\w/]"),
     # Nine digits or more, which is no date, and no amount as people write one.
     "number": re.compile(
-        r"(?<![\d$€£¥.,])(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ()-]{0,2}\d){8,}(?!\d| ?[$€£¥])"
+        r"(?<![\d$€£¥])(?<!\d[.,])(?!\d{4}-\d\d-\d\d\b)\+?\(?\d"
+        r"(?:(?:[ ()-]{0,2}\d){8,}|(?:\.?\d){8,})(?!\.?\d| ?[$€£¥])"
         r"|\b\d{1,3}(?:\.\d{1,3}){3}\b(?! ?[$€£¥])"
     ),
 }

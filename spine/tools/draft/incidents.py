@@ -76,12 +76,14 @@ async def draft_incidents(
         raise BadInput("Name one language model as the --model.")
     if distrust := run.distrust(failed[0].item):
         watcher.say(f"Read each case's chat before you keep it. {distrust}")
-    chosen, launcher = failed[:size], Launcher(settings, watcher, [(JUDGE, model)])
+    size, launcher = (
+        min(size or len(failed), len(failed)),
+        Launcher(settings, watcher, [(JUDGE, model)]),
+    )
     # Its answers list the identifiers, so they stay with the audit, away from the cases.
     journal = Journal(run.folder / "drafts" / f"{digest(orjson.dumps(model.identity()))}.jsonl")
-    launcher.tally.total = len(chosen)
     launcher.tally.add_saved(journal)
-    watcher.say(where_text_goes(len(chosen), [model]))
+    watcher.say(where_text_goes(len(failed), [model]))
     written: dict[str, Case | str] = {}
     texts = read_yaml(data_path("personas", "shared", "incident.yaml"))
     with sole_writer(run.folder), sole_writer(file.work):
@@ -96,8 +98,11 @@ async def draft_incidents(
                     written[c.id] = why.cause
                 return ["dropped" if isinstance(written[c.id], str) else "written"]
 
-            await launcher.run_each(chosen, work)
-        cases, dropped = _distinct([written[c.id] for c in chosen])
+            cases, dropped = _distinct([])
+            while batch := failed[len(written) :][: size - len(cases)]:
+                launcher.tally.total += len(batch)
+                await launcher.run_each(batch, work)
+                cases, dropped = _distinct([written[c.id] for c in failed[: len(written)]])
         added = len(file.add(cases, NOTE))
     if not cases:
         raise Halt(f"No case stood ({', '.join(dropped)}). Try a larger --model.")
