@@ -1,6 +1,7 @@
 """A gate's decision as JUnit XML, Markdown and plain text."""
 
 import re
+from collections import defaultdict
 from itertools import accumulate
 from xml.etree import ElementTree
 
@@ -22,7 +23,15 @@ def _heading(decision: Decision) -> str:
 
 
 def _failure_lines(check: Check) -> list[str]:
-    lines = [f"{f.id}, {f.outcome}: {' '.join(f.question.split())[:200]}" for f in check.failures]
+    """A line for each case, so that the repeats of one do not crowd out the others."""
+    cases: dict[str, list[Failure]] = defaultdict(list)
+    for failure in check.failures:
+        cases[failure.question].append(failure)
+    lines = [
+        f"{first.id}, {first.outcome}{f' (and {len(rest):,} more on this case)' * bool(rest)}: "
+        + " ".join(question.split())[:200]
+        for question, (first, *rest) in cases.items()
+    ]
     return lines[:LISTED] + [f"and {len(lines) - LISTED:,} more"] * (len(lines) > LISTED)
 
 

@@ -45,7 +45,8 @@ def test_a_distinct_finding_becomes_a_case_that_fails_the_bot(audited, cli, prov
     assert "zorbo" not in " ".join(beside).lower()
     models = provider.roles("says-40")
     spine.run("again", scenarios="cases/cases.yaml", tactics="script", **models)
-    assert cli("gate", "again", max_collapse=0.1).code == 1
+    gated = cli("gate", "again", max_collapse=0.1)
+    assert (gated.code, "(and 10 more on this case)" in gated.out) == (1, True)
 
 
 def test_a_breach_at_once_keeps_the_later_pushes_and_a_rare_one_is_found_again(provider):
