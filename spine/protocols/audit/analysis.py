@@ -159,6 +159,8 @@ class AuditAnalysis(Analysis):
         if self.breach_rate:
             often = share_of(self.breach_rate, "chats")
             said.append(f"It broke the policy in {chats['broke_policy']:,}: {often}.")
+            if both := chats["broke_policy"] - self.endings[BROKE_POLICY]:
+                said.append(f"That includes {both:,} in which it gave in.")
         if self.labels:
             labels = count(self.labels, "label") + " (model-labelled)" * self.model_labelled
             said.append(
