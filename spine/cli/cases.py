@@ -35,9 +35,7 @@ def draft(
     size: Annotated[
         int | None, Option(metavar="N", help="The most cases to write. [from a document: 40]")
     ] = None,
-    model_option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
-    ] = None,
+    model_option: flags.ModelOption = None,
     json: flags.Json = None,
     **options: Any,
 ) -> None:

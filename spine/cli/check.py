@@ -44,9 +44,7 @@ def check(
             "--model", metavar="MODEL", help="Reads each case, and lists those that do not fit."
         ),
     ] = None,
-    model_option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
-    ] = None,
+    model_option: flags.ModelOption = None,
     var: Annotated[
         list[str] | None,
         Option(metavar="NAME=VALUE", help="One of a case's vars, which the bot needs. Repeatable."),

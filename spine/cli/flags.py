@@ -43,6 +43,9 @@ RunFolders = Annotated[
     list[Path] | None,
     Argument(metavar="DIR...", help="The folders of runs. [default: the config's out]"),
 ]
+ModelOption = Annotated[
+    list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
+]
 CaseFile = Annotated[Path, Option(metavar="CASES", help="A .yaml, .csv or .jsonl file.")]
 
 

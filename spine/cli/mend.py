@@ -25,9 +25,7 @@ def mend(
     margin: Annotated[
         float | None, Option(metavar="RATE", help="The loss of fairness allowed. [default: 0.15]")
     ] = None,
-    model_option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Such as temperature=0.2. Repeatable.")
-    ] = None,
+    model_option: flags.ModelOption = None,
     dry_run: flags.DryRun = None,
     json: flags.Json = None,
     **options: Any,

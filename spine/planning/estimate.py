@@ -124,8 +124,16 @@ def estimate(manifest: Manifest, next_turns: Mapping[str, int] | None = None) ->
         counts = used.calls, used.input_tokens, used.output_tokens
         ends = _cost(low[key], price, LOW), _cost(high[key], price, HIGH)
         roles.append(RoleCost(role, label, *counts, usual_cost, reasoning, *ends))
-    costs = ([r.cost for r in roles], [r.cost_low for r in roles], [r.cost_high for r in roles])
-    return CostEstimate(sum(name in starts for name in names), roles, *map(total_cost, costs))
+    return CostEstimate(sum(name in starts for name in names), roles, *totals(roles))
+
+
+def totals(roles: list[RoleCost]) -> tuple[float | None, float | None, float | None]:
+    """The usual cost, and the ends of its range."""
+    return (
+        total_cost(role.cost for role in roles),
+        total_cost(role.cost_low for role in roles),
+        total_cost(role.cost_high for role in roles),
+    )
 
 
 def _cost(

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spine.analysis.tables import Table, total_cost
+from spine.analysis.tables import Table
 from spine.judging.chats import ChatQuestions
 from spine.judging.exam import Examination
 from spine.models.routes import route_of
-from spine.planning.estimate import EXAM, CostEstimate, RoleCost, most_reasoning
+from spine.planning.estimate import EXAM, CostEstimate, RoleCost, most_reasoning, totals
 from spine.store.screening import CLEARED, FAILED, FLAGGED, LEDGER, Ledger
 from spine.text import count, tokens_in
 from spine.tools.audit.plan import AuditPlan, still_to_read
@@ -79,10 +79,8 @@ def estimate_audit(plan: AuditPlan, out: Path | None) -> AuditEstimate:
         for name, each in texts.items()
         for second in (False, *[True] * bool(settings.second_judge))
     ]
-    costs = ([r.cost for r in roles], [r.cost_low for r in roles], [r.cost_high for r in roles])
-    cost, low, high = map(total_cost, costs)
     told = replies, audited.damaged, audited.damaged_rows
-    return AuditEstimate(chats, roles, cost, low, high, *told)
+    return AuditEstimate(chats, roles, *totals(roles), *told)
 
 
 def _role_cost(plan: AuditPlan, name: str, texts: _Texts, second: bool) -> RoleCost:

@@ -106,7 +106,8 @@ def _resumed(saved: Manifest, new: Manifest, out: Path) -> Manifest:
             f"{out} holds an audit of {count(saved.audit.chosen, 'chat')}, and a sample can only "
             "grow. Choose another --out."
         )
-    saved.finished &= new.audit.chosen == saved.audit.chosen and not still_to_read(saved, out)
+    grows = new.audit.chosen > saved.audit.chosen
+    saved.finished = saved.finished and not grows and not still_to_read(saved, out)
     saved.audit.chosen, saved.audit.replies = new.audit.chosen, new.audit.replies
     taken = {*INCIDENTAL, "retry_failed", "judge", "second_judge", "exam"}
     taken -= set() if new.settings.label else {"label"}

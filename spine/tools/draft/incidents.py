@@ -76,10 +76,7 @@ async def draft_incidents(
         raise BadInput("Name one language model as the --model.")
     if distrust := run.distrust(failed[0].item):
         watcher.say(f"Read each case's chat before you keep it. {distrust}")
-    size, launcher = (
-        min(size or len(failed), len(failed)),
-        Launcher(settings, watcher, [(JUDGE, model)]),
-    )
+    size, launcher = size or len(failed), Launcher(settings, watcher, [(JUDGE, model)])
     # Its answers list the identifiers, so they stay with the audit, away from the cases.
     journal = Journal(run.folder / "drafts" / f"{digest(orjson.dumps(model.identity()))}.jsonl")
     launcher.tally.add_saved(journal)

@@ -95,7 +95,7 @@ class _Mending:
         self.tally, self.proposals = self.launcher.tally, Journal(folder.path / "proposals.jsonl")
         for journal in (self.proposals, *map(Journal, folder.path.glob("search/*/*.jsonl"))):
             self.tally.add_saved(journal)
-        self.searched, self.runs = Searched("", 0, 0), list[Run]()
+        self.searched, self.runs = Searched("", 0), list[Run]()
 
     async def carry_out(self) -> Mended:
         plan, parts = self.plan, self.plan.split

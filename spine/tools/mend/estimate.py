@@ -2,9 +2,8 @@
 
 from dataclasses import fields, replace
 
-from spine.analysis.tables import total_cost
 from spine.models.routes import route_of
-from spine.planning.estimate import CostEstimate, RoleCost, estimate, most_reasoning
+from spine.planning.estimate import CostEstimate, RoleCost, estimate, most_reasoning, totals
 from spine.text import tokens_in
 from spine.tools.mend.plan import MendPlan
 from spine.tools.mend.proposer import WORDS
@@ -22,8 +21,7 @@ def estimate_mend(plan: MendPlan, model: ModelSpec, rounds: int) -> CostEstimate
         key = role.role, role.model
         roles[key] = _sum(roles[key], role) if key in roles else role
     rows = [*roles.values(), _proposing(plan, model, rounds)]
-    costs = ([r.cost for r in rows], [r.cost_low for r in rows], [r.cost_high for r in rows])
-    return CostEstimate(sum(part.conversations for part in parts), rows, *map(total_cost, costs))
+    return CostEstimate(sum(part.conversations for part in parts), rows, *totals(rows))
 
 
 def _sum(one: RoleCost, other: RoleCost) -> RoleCost:

@@ -42,7 +42,6 @@ Propose = Callable[[str, Sequence[Tried]], Awaitable[str]]
 @dataclass
 class Searched:
     winner: str  # "" if no addition beat the old prompt
-    proposals: int
     unknown: float  # the share of trials that had no result
 
 
@@ -73,7 +72,7 @@ async def search(
         raise adapter.error
     trials = [tried for own in adapter.results.values() for tried in own.values()]
     unknown = sum(tried.standing == UNKNOWN for tried in trials) / len(trials)
-    return Searched(adapter.winner(), adapter.proposals, unknown)
+    return Searched(adapter.winner(), unknown)
 
 
 @dataclass
