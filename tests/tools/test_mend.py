@@ -280,5 +280,6 @@ def test_prompts_that_do_nothing_are_seldom_called_a_gain():
             own = ([i for i in parts.proof if side_of(i) == s] for s in ("failures", "controls"))
             sides = [side("", map(fails, each), map(fails, each)) for each in own]
             winners, gains = winners + 1, gains + (decide(sides, 0.15)[0] == "mended")
+    print(f"Of 200 searches, {winners} reach the proof, and {gains} are called a gain.")
     assert winners > 100
     assert gains <= 10
